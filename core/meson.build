@@ -1,0 +1,82 @@
+core_headers = files(
+  'sandbox-runtime.h',
+  'srt-backend.h',
+  'srt-command.h',
+  'srt-decision.h',
+  'srt-error.h',
+  'srt-file-map.h',
+  'srt-host.h',
+  'srt-job.h',
+  'srt-network-filter.h',
+  'srt-plugin-registry.h',
+  'srt-plugin.h',
+  'srt-policy-builder.h',
+  'srt-policy.h',
+  'srt-process.h',
+  'srt-request-filter.h',
+  'srt-sandbox.h',
+  'srt-violation-log.h',
+  'srt-violation-source.h',
+  'srt-violation.h',
+)
+
+core_sources = files(
+  'srt-decision.c',
+  'srt-error.c',
+  'srt-text.c',
+)
+
+subdir('settings')
+
+version_h = configure_file(
+  input: 'srt-version.h.in',
+  output: '@BASENAME@',
+  configuration: {'VERSION': meson.project_version(), 'PLUGIN_ABI': plugin_abi},
+)
+
+core_args = ['-DSRT_COMPILATION', '-DG_LOG_DOMAIN="Srt"']
+core_deps = [gio_dep, gmodule_dep, json_dep]
+
+libsrt = shared_library(api_name, core_sources, settings_sources,
+  c_args: core_args,
+  dependencies: [core_deps, glob_dep],
+  gnu_symbol_visibility: 'hidden',
+  version: '0.0.0',
+  install: true,
+)
+
+install_headers(core_headers, version_h, subdir: api_name)
+
+srt_dep = declare_dependency(
+  link_with: libsrt,
+  include_directories: include_directories('.'),
+  dependencies: [gio_dep, gmodule_dep],
+)
+meson.override_dependency(api_name, srt_dep)
+
+# For unit tests, which reach functions that the library does not export.
+srt_internal_dep = declare_dependency(
+  link_with: static_library('srt-internal',
+    objects: libsrt.extract_all_objects(recursive: true),
+    build_by_default: false,
+  ),
+  compile_args: '-DSRT_COMPILATION',
+  include_directories: include_directories('.', 'settings', '../common'),
+  dependencies: core_deps,
+)
+
+import('pkgconfig').generate(libsrt,
+  name: api_name,
+  description: 'Run commands under a file and network policy',
+  subdirs: api_name,
+  requires: [gio_dep, gmodule_dep],
+  variables: {'plugindir': '${libdir}' / api_name},
+)
+
+# The library looks for its plugins beside itself. This link makes that true before installation.
+plugin_link = custom_target('plugin-link',
+  output: api_name + '.stamp',
+  command: ['sh', '-c', 'ln -sfn ../plugins "$1" && touch "$2"', 'sh',
+            meson.current_build_dir() / api_name, '@OUTPUT@'],
+  build_by_default: true,
+)

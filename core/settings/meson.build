@@ -1,0 +1,2 @@
+settings_sources = files(
+)

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#if !defined(SRT_INSIDE) && !defined(SRT_COMPILATION)
+#error "Only <sandbox-runtime.h> can be included directly."
+#endif
+
+#include "srt-policy.h"
+
+G_BEGIN_DECLS
+
+/**
+ * SrtCommandFlags:
+ * @SRT_COMMAND_NONE: the command runs apart from the caller's terminal
+ * @SRT_COMMAND_JOB_CONTROL: the command stands in for the caller: it uses the caller's
+ *   controlling terminal, and its stops are reported with [signal@Process::stopped]
+ *
+ * How a command is run.
+ */
+typedef enum
+{
+  SRT_COMMAND_NONE = 0,
+  SRT_COMMAND_JOB_CONTROL = 1 << 0,
+} SrtCommandFlags;
+
+#define SRT_TYPE_COMMAND (srt_command_get_type ())
+
+SRT_AVAILABLE_IN_ALL
+G_DECLARE_FINAL_TYPE (SrtCommand, srt_command, SRT, COMMAND, GObject)
+
+SRT_AVAILABLE_IN_ALL
+SrtCommand *srt_command_new (const char *const *argv);
+SRT_AVAILABLE_IN_ALL
+SrtCommand *srt_command_new_shell (const char *text, const char *const *args);
+SRT_AVAILABLE_IN_ALL
+const char *const *srt_command_get_argv (SrtCommand *self);
+SRT_AVAILABLE_IN_ALL
+void srt_command_set_directory (SrtCommand *self, const char *directory);
+SRT_AVAILABLE_IN_ALL
+const char *srt_command_get_directory (SrtCommand *self);
+SRT_AVAILABLE_IN_ALL
+void srt_command_set_environ (SrtCommand *self, const char *const *envp);
+SRT_AVAILABLE_IN_ALL
+const char *const *srt_command_get_environ (SrtCommand *self);
+SRT_AVAILABLE_IN_ALL
+void srt_command_set_flags (SrtCommand *self, SrtCommandFlags flags);
+SRT_AVAILABLE_IN_ALL
+SrtCommandFlags srt_command_get_flags (SrtCommand *self);
+SRT_AVAILABLE_IN_ALL
+void srt_command_set_id (SrtCommand *self, const char *id);
+SRT_AVAILABLE_IN_ALL
+const char *srt_command_get_id (SrtCommand *self);
+SRT_AVAILABLE_IN_ALL
+void srt_command_set_display_text (SrtCommand *self, const char *text);
+SRT_AVAILABLE_IN_ALL
+const char *srt_command_get_display_text (SrtCommand *self);
+SRT_AVAILABLE_IN_ALL
+void srt_command_map_fd (SrtCommand *self, int source_fd, int target_fd);
+SRT_AVAILABLE_IN_ALL
+gboolean srt_command_get_fd (SrtCommand *self, guint index, int *source_fd, int *target_fd);
+
+G_END_DECLS

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#if !defined(SRT_INSIDE) && !defined(SRT_COMPILATION)
+#error "Only <sandbox-runtime.h> can be included directly."
+#endif
+
+#include "srt-policy.h"
+
+G_BEGIN_DECLS
+
+/**
+ * SrtAccess:
+ * @SRT_ACCESS_NONE: hidden
+ * @SRT_ACCESS_READ: may be read
+ * @SRT_ACCESS_WRITE: may be read and written
+ *
+ * What a command may do with a path.
+ */
+typedef enum
+{
+  SRT_ACCESS_NONE,
+  SRT_ACCESS_READ,
+  SRT_ACCESS_WRITE,
+} SrtAccess;
+
+/**
+ * SrtPathFlags:
+ * @SRT_PATH_NONE: nothing special
+ * @SRT_PATH_PINNED: the name must stay, because it leads to something protected
+ * @SRT_PATH_NEEDED: a link that an allowed path goes through, which must resolve even in a
+ *   hidden directory
+ * @SRT_PATH_EXPLICIT: the user wrote the rule that restricts this path
+ * @SRT_PATH_EXCEPT_DIRECTORY: the guard lets a directory of that name be made
+ *
+ * Facts about a path in a [class@FileMap].
+ */
+typedef enum
+{
+  SRT_PATH_NONE = 0,
+  SRT_PATH_PINNED = 1 << 0,
+  SRT_PATH_NEEDED = 1 << 1,
+  SRT_PATH_EXPLICIT = 1 << 2,
+  SRT_PATH_EXCEPT_DIRECTORY = 1 << 3,
+} SrtPathFlags;
+
+/**
+ * SrtPathFunc:
+ * @path: (type filename): an absolute path with no link among its parents
+ * @type: what is there, without following a link; %G_FILE_TYPE_UNKNOWN if nothing is
+ * @access: what holds for @path, and beneath it until another path says otherwise
+ * @flags: more about @path
+ * @user_data: (closure): the caller's data
+ *
+ * Receives the paths of a [class@FileMap].
+ */
+typedef void (*SrtPathFunc) (const char *path,
+                             GFileType type,
+                             SrtAccess access,
+                             SrtPathFlags flags,
+                             gpointer user_data);
+
+/**
+ * SrtGuardFunc:
+ * @pattern: (type filename): an absolute glob, in which a backslash quotes the next character
+ *   and `**` is always a whole component
+ * @access: the most that a command may do with a match
+ * @flags: more about the guard
+ * @user_data: (closure): the caller's data
+ *
+ * Receives the names that a command must not create.
+ */
+typedef void (*SrtGuardFunc) (const char *pattern,
+                              SrtAccess access,
+                              SrtPathFlags flags,
+                              gpointer user_data);
+
+#define SRT_TYPE_FILE_MAP (srt_file_map_get_type ())
+
+SRT_AVAILABLE_IN_ALL
+G_DECLARE_FINAL_TYPE (SrtFileMap, srt_file_map, SRT, FILE_MAP, GObject)
+
+SRT_AVAILABLE_IN_ALL
+SrtDecision *srt_file_map_check (SrtFileMap *self, const char *path, SrtAccess access);
+SRT_AVAILABLE_IN_ALL
+const char *const *srt_file_map_get_warnings (SrtFileMap *self);
+SRT_AVAILABLE_IN_ALL
+void srt_file_map_foreach_path (SrtFileMap *self, SrtPathFunc func, gpointer user_data);
+SRT_AVAILABLE_IN_ALL
+void srt_file_map_foreach_guard (SrtFileMap *self, SrtGuardFunc func, gpointer user_data);
+
+G_END_DECLS

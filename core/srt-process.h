@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#if !defined(SRT_INSIDE) && !defined(SRT_COMPILATION)
+#error "Only <sandbox-runtime.h> can be included directly."
+#endif
+
+#include "srt-version.h"
+
+G_BEGIN_DECLS
+
+#define SRT_TYPE_PROCESS (srt_process_get_type ())
+
+SRT_AVAILABLE_IN_ALL
+G_DECLARE_FINAL_TYPE (SrtProcess, srt_process, SRT, PROCESS, GObject)
+
+SRT_AVAILABLE_IN_ALL
+const char *srt_process_get_command_id (SrtProcess *self);
+SRT_AVAILABLE_IN_ALL
+const char *const *srt_process_get_warnings (SrtProcess *self);
+SRT_AVAILABLE_IN_ALL
+gboolean srt_process_wait (SrtProcess *self, GCancellable *cancellable, GError **error);
+SRT_AVAILABLE_IN_ALL
+void srt_process_wait_async (SrtProcess *self,
+                             GCancellable *cancellable,
+                             GAsyncReadyCallback callback,
+                             gpointer user_data);
+SRT_AVAILABLE_IN_ALL
+gboolean srt_process_wait_finish (SrtProcess *self, GAsyncResult *result, GError **error);
+SRT_AVAILABLE_IN_ALL
+int srt_process_get_status (SrtProcess *self);
+SRT_AVAILABLE_IN_ALL
+void srt_process_send_signal (SrtProcess *self, int signal_number);
+SRT_AVAILABLE_IN_ALL
+void srt_process_force_exit (SrtProcess *self);
+
+G_END_DECLS

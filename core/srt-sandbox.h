@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#if !defined(SRT_INSIDE) && !defined(SRT_COMPILATION)
+#error "Only <sandbox-runtime.h> can be included directly."
+#endif
+
+#include "srt-command.h"
+#include "srt-file-map.h"
+#include "srt-process.h"
+#include "srt-request-filter.h"
+#include "srt-violation-log.h"
+
+G_BEGIN_DECLS
+
+#define SRT_TYPE_SANDBOX (srt_sandbox_get_type ())
+
+SRT_AVAILABLE_IN_ALL
+G_DECLARE_FINAL_TYPE (SrtSandbox, srt_sandbox, SRT, SANDBOX, GObject)
+
+SRT_AVAILABLE_IN_ALL
+SrtSandbox *srt_sandbox_new (SrtPolicy *policy, const char *backend, GError **error);
+SRT_AVAILABLE_IN_ALL
+SrtViolationLog *srt_sandbox_get_violations (SrtSandbox *self);
+SRT_AVAILABLE_IN_ALL
+void srt_sandbox_add_filter (SrtSandbox *self, SrtRequestFilter *filter);
+SRT_AVAILABLE_IN_ALL
+SrtFileMap *srt_sandbox_map_files (SrtSandbox *self, const char *directory, GError **error);
+SRT_AVAILABLE_IN_ALL
+char *srt_sandbox_describe (SrtSandbox *self, SrtCommand *command, GError **error);
+SRT_AVAILABLE_IN_ALL
+SrtProcess *srt_sandbox_spawn (SrtSandbox *self, SrtCommand *command, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,7 @@
+# Each plugin is a folder, here as in the install directory.
+bundled_plugins = []
+
+if host_machine.system() == 'linux'
+  subdir('linux')
+endif
+subdir('proxy')
