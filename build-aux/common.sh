@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# shellcheck shell=bash
+#
+# Set-up shared by the scripts here. It leaves standard input and output alone.
+
+top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() {
+  printf '%s: %s\n' "${0##*/}" "$*" >&2
+}
+
+is_debian() {
+  [ -f /etc/debian_version ] && command -v apt-get > /dev/null
+}
+
+# is_present DEBIAN-PACKAGE HOW
+is_present() {
+  if is_debian; then
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2> /dev/null)" = installed ]
+    return
+  fi
+  case $2 in
+    program:*) command -v "${2#*:}" > /dev/null ;;
+    module:*) pkg-config --exists "${2#*:}" 2> /dev/null ;;
+  esac
+}
+
+# need_packages GROUP...
+need_packages() {
+  local group package how missing=() as_root=()
+
+  while read -r group package how; do
+    if [[ " $* " == *" $group "* ]] && ! is_present "$package" "$how"; then
+      missing+=("$package")
+    fi
+  done < "$top/build-aux/packages"
+  [ ${#missing[@]} -gt 0 ] || return 0
+
+  if ! is_debian; then
+    say "install your system's equivalents of these Debian packages: ${missing[*]}"
+    return 1
+  fi
+  if [ "$(id -u)" != 0 ]; then
+    as_root=(sudo)
+    if ! command -v sudo > /dev/null; then
+      say "packages are missing; as root, run: apt-get install ${missing[*]}"
+      return 1
+    fi
+  fi
+
+  say "installing missing packages: ${missing[*]}"
+  {
+    "${as_root[@]}" apt-get -qq update &&
+      "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends "${missing[@]}"
+  } < /dev/null >&2
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+  local output
+
+  output=$("$@" 2>&1 < /dev/null) && return
+  printf '%s\n' "$output" >&2
+  return 1
+}
+
+# build DIRECTORY [MESON-OPTION...]; the options apply when the directory is new.
+build() (
+  directory=$1
+  shift
+
+  # Root runs the tests as another user too, who has to read what is built.
+  umask 022
+  mkdir -p "$directory" || return
+
+  # An application may start several commands at once.
+  if command -v flock > /dev/null; then
+    exec 9< "$directory"
+    flock 9
+  fi
+
+  if [ ! -f "$directory/build.ninja" ]; then
+    say "building in $directory"
+    quietly meson setup "$@" "$directory" "$top" || return
+  fi
+  quietly ninja -C "$directory"
+)
