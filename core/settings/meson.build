@@ -1,2 +1,17 @@
 settings_sources = files(
+  'srt-address.c',
+  'srt-host-set.c',
+  'srt-host.c',
+  'srt-json-reader.c',
+  'srt-key-table.c',
+  'srt-keys.c',
+  'srt-layer-values.c',
+  'srt-layer.c',
+  'srt-message.c',
+  'srt-network-rules.c',
+  'srt-path-entry.c',
+  'srt-policy-builder.c',
+  'srt-policy.c',
+  'srt-settings-file.c',
+  'srt-settings.c',
 )
