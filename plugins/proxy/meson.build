@@ -1,0 +1,61 @@
+proxy_args = ['-DG_LOG_DOMAIN="srt-proxy"']
+proxy_dir = plugindir / 'proxy'
+
+# The parsers do no input or output, so that tests and fuzzers can link them alone.
+proxy_parsers_dep = declare_dependency(
+  link_with: static_library('srt-proxy-parsers',
+    'http-body.c',
+    'http-head.c',
+    'http-request.c',
+    'socks.c',
+    c_args: proxy_args,
+    dependencies: gio_dep,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  include_directories: include_directories('.'),
+  dependencies: gio_dep,
+)
+
+bundled_plugins += shared_module('srt-proxy',
+  'proxy-connection.c',
+  'proxy-dial.c',
+  'proxy-duplex.c',
+  'proxy-exchange.c',
+  'proxy-loop.c',
+  'proxy-pipe.c',
+  'proxy-plugin.c',
+  'proxy-refusal.c',
+  'proxy-resolver.c',
+  'proxy-route.c',
+  'proxy-scope.c',
+  'proxy-stream.c',
+  'proxy-tunnel.c',
+  c_args: proxy_args,
+  dependencies: [
+    srt_dep,
+    proxy_parsers_dep,
+    host_machine.system() == 'windows' ? cc.find_library('ws2_32') : [],
+  ],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: proxy_dir,
+)
+
+# A module of its own, so that libsoup is loaded only when a request needs it.
+bundled_plugins += shared_module('srt-proxy-http',
+  'pool-address.c',
+  'pool-carrier.c',
+  'pool.c',
+  c_args: proxy_args,
+  dependencies: [gmodule_dep, proxy_parsers_dep, dependency('libsoup-3.0', version: '>= 3.2')],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: proxy_dir,
+)
+
+configure_file(
+  input: 'proxy.plugin.in',
+  output: 'proxy.plugin',
+  configuration: {'ABI': plugin_abi},
+  install_dir: proxy_dir,
+)

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "http-body.h"
+
+/* A request to a proxy. */
+typedef struct
+{
+  HttpHead *head; /* as it goes upstream: origin form, no hop-by-hop fields */
+  HttpBody body;
+  char *host; /* as written, not canonical yet; an IPv6 address has lost its brackets */
+  guint16 port;
+  gboolean is_connect;
+  gboolean is_upgrade;
+  gboolean is_persistent;
+} HttpRequest;
+
+gssize http_request_parse (const guint8 *data, gsize size, HttpRequest **request, GError **error);
+void http_request_set_host (HttpRequest *self, const char *canonical_host);
+void http_request_free (HttpRequest *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (HttpRequest, http_request_free)

@@ -1,0 +1,384 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* One connection from the sandbox, from its first byte until it becomes a tunnel or closes. */
+
+#include "proxy-connection.h"
+
+#include "proxy-dial.h"
+#include "proxy-exchange.h"
+#include "proxy-refusal.h"
+#include "proxy-route.h"
+#include "proxy-source.h"
+#include "proxy-tunnel.h"
+
+#define HANDSHAKE_TIMEOUT_S 60
+#define LINGER_TIMEOUT_S 5
+#define MAX_FINAL_READS 256
+
+typedef enum
+{
+  PROTOCOL_HTTP,
+  PROTOCOL_SOCKS,
+  PROTOCOL_TRANSPARENT,
+} Protocol;
+
+typedef struct _Connection Connection;
+
+/* What a connection does when it is woken. Returns TRUE to have the next state run at once; after
+ * FALSE the connection may have been freed. */
+typedef gboolean (*State) (Connection *self);
+
+struct _Connection
+{
+  ProxyMember member;
+  ProxyStream *client;
+  Protocol protocol;
+  State state;
+  GSource *timer;
+  char *target;
+  HttpRequest *request;
+  ProxyRouting *routing;
+  ProxyDial *dial;
+  ProxyExchange *exchange;
+  ProxySpare spare;
+};
+
+static gboolean read_http_request (Connection *self);
+static gboolean on_timeout (gpointer user_data);
+
+static void
+clear_request (Connection *self)
+{
+  g_clear_pointer (&self->routing, proxy_routing_abandon);
+  g_clear_pointer (&self->dial, proxy_dial_free);
+  g_clear_pointer (&self->exchange, proxy_exchange_free);
+  g_clear_pointer (&self->request, http_request_free);
+  g_clear_pointer (&self->target, g_free);
+  proxy_source_clear (&self->timer);
+}
+
+static gboolean
+connection_free (Connection *self)
+{
+  clear_request (self);
+  proxy_spare_clear (&self->spare);
+  g_clear_pointer (&self->client, proxy_stream_free);
+  proxy_scope_remove (&self->member);
+  g_free (self);
+  return FALSE;
+}
+
+static void
+advance (gpointer user_data)
+{
+  Connection *self = user_data;
+
+  while (self->state (self))
+    continue;
+}
+
+static void
+set_timeout (Connection *self, guint seconds)
+{
+  proxy_source_start (&self->timer, g_timeout_source_new (seconds * 1000), on_timeout, self);
+}
+
+static gboolean
+client_is_gone (Connection *self)
+{
+  return self->client->read_failed || self->client->write_failed;
+}
+
+static gboolean
+await_input (Connection *self)
+{
+  return self->client->at_end ? connection_free (self) : FALSE;
+}
+
+static gboolean
+await_server (Connection *self)
+{
+  return client_is_gone (self) ? connection_free (self) : FALSE;
+}
+
+static gboolean
+reset (Connection *self)
+{
+  if (self->client->out->len > 0)
+    return FALSE;
+  proxy_watch_reset_on_close (self->client->watch);
+  return connection_free (self);
+}
+
+/* Closing with unread bytes would reset the connection, and the client might lose the answer. */
+static gboolean
+linger (Connection *self)
+{
+  proxy_stream_consume (self->client, self->client->in->len);
+  return await_input (self);
+}
+
+static gboolean
+close_when_sent (Connection *self)
+{
+  proxy_stream_consume (self->client, self->client->in->len);
+  proxy_stream_flush (self->client);
+  if (self->client->out->len > 0)
+    return FALSE;
+  g_socket_shutdown (proxy_watch_get_socket (self->client->watch), FALSE, TRUE, NULL);
+  set_timeout (self, LINGER_TIMEOUT_S);
+  self->state = linger;
+  return TRUE;
+}
+
+static gboolean
+end_request (Connection *self, State next)
+{
+  clear_request (self);
+  self->state = next;
+  return TRUE;
+}
+
+/* Takes the refusal's text. */
+static gboolean
+refuse (Connection *self, ProxyRefusal refusal)
+{
+  gboolean is_head = self->request != NULL && g_str_equal (self->request->head->method, "HEAD");
+
+  if (self->protocol == PROTOCOL_HTTP)
+    proxy_refusal_write_http (&refusal, !is_head, self->client->out);
+  else if (self->protocol == PROTOCOL_SOCKS)
+    socks_write_reply (refusal.socks_reply, self->client->out);
+  g_debug ("%s", g_strchomp (refusal.text));
+  g_free (refusal.text);
+  return end_request (self, self->protocol == PROTOCOL_TRANSPARENT ? reset : close_when_sent);
+}
+
+static gboolean
+on_timeout (gpointer user_data)
+{
+  Connection *self = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (self->state != read_http_request || self->client->in->len == 0)
+    return connection_free (self);
+  http_fail (&error, 408,
+             "its headers took more than " G_STRINGIFY (HANDSHAKE_TIMEOUT_S) " seconds");
+  refuse (self, proxy_refusal_for_bad_request (error));
+  advance (self);
+  return G_SOURCE_REMOVE;
+}
+
+static gboolean
+become_tunnel (Connection *self, ProxyStream *server)
+{
+  proxy_tunnel_start (self->member.scope, g_steal_pointer (&self->client), server);
+  return connection_free (self);
+}
+
+static gboolean
+await_next_request (Connection *self)
+{
+  if (self->client->out->len > 0)
+    return FALSE;
+  set_timeout (self, HANDSHAKE_TIMEOUT_S);
+  self->state = read_http_request;
+  return TRUE;
+}
+
+static gboolean
+run_exchange (Connection *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  switch (proxy_exchange_advance (self->exchange, &error))
+    {
+    case PROXY_EXCHANGE_RUNNING:
+      return await_server (self);
+    case PROXY_EXCHANGE_KEEP:
+      return end_request (self, await_next_request);
+    case PROXY_EXCHANGE_CLOSE:
+      return end_request (self, close_when_sent);
+    case PROXY_EXCHANGE_UPGRADED:
+      return become_tunnel (self, proxy_exchange_steal_server (self->exchange));
+    case PROXY_EXCHANGE_BAD_REQUEST:
+      return refuse (self, proxy_refusal_for_bad_request (error));
+    case PROXY_EXCHANGE_NO_RESPONSE:
+      return refuse (self, proxy_refusal_for_failure (self->target, error));
+    case PROXY_EXCHANGE_BROKEN:
+    default:
+      g_debug ("The response from %s is cut short: %s", self->target, error->message);
+      return end_request (self, reset);
+    }
+}
+
+static void
+on_dialled (ProxyWatch *watch, const GError *error, gpointer user_data)
+{
+  static const guint8 established[] = "HTTP/1.1 200 Connection Established\r\n\r\n";
+  Connection *self = user_data;
+
+  if (watch == NULL)
+    {
+      refuse (self, proxy_refusal_for_failure (self->target, error));
+      advance (self);
+      return;
+    }
+  if (self->protocol == PROTOCOL_HTTP)
+    g_byte_array_append (self->client->out, established, sizeof established - 1);
+  else if (self->protocol == PROTOCOL_SOCKS)
+    socks_write_reply (SOCKS_REPLY_SUCCEEDED, self->client->out);
+  become_tunnel (self, proxy_stream_new (watch, NULL, NULL));
+}
+
+static void
+follow_route (Connection *self, const ProxyRoute *route)
+{
+  ProxyScope *scope = self->member.scope;
+  g_autoptr (GError) error = NULL;
+
+  if (self->request == NULL || self->request->is_connect)
+    {
+      self->dial = proxy_dial_new (scope->loop, route, on_dialled, self);
+      return;
+    }
+  self->exchange =
+      proxy_exchange_new (scope, self->client, self->request, route, &self->spare, &error);
+  if (self->exchange != NULL)
+    self->state = run_exchange;
+  else
+    refuse (self, proxy_refusal_for_failure (self->target, error));
+}
+
+static void
+on_routed (const ProxyRoute *route, SrtDecision *denial, const GError *error, gpointer user_data)
+{
+  Connection *self = user_data;
+
+  self->routing = NULL;
+  if (route != NULL)
+    follow_route (self, route);
+  else if (denial != NULL)
+    refuse (self, proxy_refusal_for_denial (self->target, denial));
+  else
+    refuse (self, proxy_refusal_for_failure (self->target, error));
+  advance (self);
+}
+
+/* From here on only the canonical name exists: it is the one matched, resolved, sent and logged. */
+static gboolean
+open_target (Connection *self, const char *raw_host, gssize size, guint16 port)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *host = srt_host_canonicalize (raw_host, size, &error);
+
+  if (host == NULL)
+    return refuse (self, proxy_refusal_for_bad_request (error));
+  proxy_source_clear (&self->timer);
+  self->target = srt_host_format (host, port);
+  self->routing = proxy_routing_start (self->member.scope, host, port, on_routed, self);
+  self->state = await_server;
+  return TRUE;
+}
+
+static gboolean
+read_http_request (Connection *self)
+{
+  const GByteArray *in = self->client->in;
+  g_autoptr (GError) error = NULL;
+  gssize used = http_request_parse (in->data, in->len, &self->request, &error);
+
+  if (used == 0)
+    return await_input (self);
+  if (used < 0)
+    return refuse (self, proxy_refusal_for_bad_request (error));
+  proxy_stream_consume (self->client, (gsize) used);
+  return open_target (self, self->request->host, -1, self->request->port);
+}
+
+static gboolean
+read_socks_request (Connection *self)
+{
+  const GByteArray *in = self->client->in;
+  SocksTarget target;
+  SocksReply refusal;
+  gssize used = socks_parse_request (in->data, in->len, &target, &refusal);
+
+  if (used == 0)
+    return await_input (self);
+  if (used < 0)
+    {
+      socks_write_reply (refusal, self->client->out);
+      return end_request (self, close_when_sent);
+    }
+  proxy_stream_consume (self->client, (gsize) used);
+  return open_target (self, target.host, (gssize) target.host_size, target.port);
+}
+
+static gboolean
+read_socks_greeting (Connection *self)
+{
+  const GByteArray *in = self->client->in;
+  gssize used = socks_parse_greeting (in->data, in->len, SOCKS_METHOD_NO_AUTHENTICATION);
+
+  if (used == 0)
+    return await_input (self);
+  if (used < 0)
+    {
+      socks_write_method (SOCKS_METHOD_UNACCEPTABLE, self->client->out);
+      return end_request (self, close_when_sent);
+    }
+  proxy_stream_consume (self->client, (gsize) used);
+  socks_write_method (SOCKS_METHOD_NO_AUTHENTICATION, self->client->out);
+  proxy_stream_flush (self->client);
+  self->state = read_socks_request;
+  return TRUE;
+}
+
+static gboolean
+detect_protocol (Connection *self)
+{
+  if (self->client->in->len == 0)
+    return await_input (self);
+  self->protocol = self->client->in->data[0] == SOCKS_VERSION ? PROTOCOL_SOCKS : PROTOCOL_HTTP;
+  self->state = self->protocol == PROTOCOL_SOCKS ? read_socks_greeting : read_http_request;
+  return TRUE;
+}
+
+static void
+connection_end (ProxyMember *member)
+{
+  Connection *self = (Connection *) member;
+
+  for (guint i = 0; self->exchange != NULL && i < MAX_FINAL_READS; i++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      if (proxy_exchange_advance (self->exchange, &error) != PROXY_EXCHANGE_RUNNING ||
+          !proxy_stream_fill (self->client))
+        break;
+    }
+  connection_free (self);
+}
+
+/* With a @host, the client believes that it is connected there already. */
+void
+proxy_connection_start (ProxyScope *scope, GSocket *socket, const char *host, guint16 port)
+{
+  Connection *self = g_new0 (Connection, 1);
+
+  proxy_scope_add (scope, &self->member, connection_end);
+  self->client = proxy_stream_new (proxy_watch_new (scope->loop, socket), advance, self);
+  if (host != NULL)
+    {
+      self->protocol = PROTOCOL_TRANSPARENT;
+      open_target (self, host, -1, port);
+    }
+  else
+    {
+      self->state = detect_protocol;
+      set_timeout (self, HANDSHAKE_TIMEOUT_S);
+      proxy_stream_fill (self->client);
+    }
+  advance (self);
+}

@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "proxy-scope.h"
+
+void proxy_connection_start (ProxyScope *scope, GSocket *socket, const char *host, guint16 port);

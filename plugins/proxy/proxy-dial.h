@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "proxy-carrier.h"
+
+typedef struct _ProxyDial ProxyDial;
+
+/* Takes @watch, or else gets an error. It must free the dial. */
+typedef void (*ProxyDialFunc) (ProxyWatch *watch, const GError *error, gpointer user_data);
+
+ProxyDial *proxy_dial_new (ProxyLoop *loop,
+                           const ProxyRoute *route,
+                           ProxyDialFunc callback,
+                           gpointer user_data);
+void proxy_dial_free (ProxyDial *self);

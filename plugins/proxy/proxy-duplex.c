@@ -1,0 +1,196 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The carrier for what libsoup cannot do: read a response while the request's body is still being
+ * sent, and give up the connection after an upgrade. */
+
+#include "proxy-duplex.h"
+
+#include "proxy-dial.h"
+
+typedef struct
+{
+  ProxyCarrier carrier;
+  const HttpRequest *request;
+  char *key;
+  ProxySpare *spare;
+  ProxyDial *dial;
+  GError *dial_error;
+  ProxyStream *server;
+  HttpBody body;
+  gboolean request_sent;
+  gboolean is_persistent;
+  ProxyWakeFunc wake;
+  gpointer user_data;
+} Duplex;
+
+void
+proxy_spare_clear (ProxySpare *spare)
+{
+  g_clear_pointer (&spare->stream, proxy_stream_free);
+  g_clear_pointer (&spare->key, g_free);
+}
+
+/* An idle server has nothing to say but goodbye. */
+static void
+on_spare_woken (gpointer user_data)
+{
+  proxy_spare_clear (user_data);
+}
+
+static ProxyStream *
+take_spare (ProxySpare *spare, const char *key)
+{
+  ProxyStream *stream = NULL;
+
+  if (g_strcmp0 (spare->key, key) == 0 && !proxy_stream_fill (spare->stream) &&
+      !spare->stream->at_end)
+    stream = g_steal_pointer (&spare->stream);
+  proxy_spare_clear (spare);
+  return stream;
+}
+
+static gboolean
+is_reusable (Duplex *self)
+{
+  const ProxyStream *server = self->server;
+
+  return server != NULL && self->is_persistent && self->request_sent &&
+         http_body_is_done (&self->body) && !server->at_end && !server->write_failed &&
+         server->in->len == 0 && server->out->len == 0;
+}
+
+static void
+duplex_free (ProxyCarrier *carrier)
+{
+  Duplex *self = (Duplex *) carrier;
+
+  if (is_reusable (self))
+    {
+      proxy_stream_set_owner (self->server, on_spare_woken, self->spare);
+      self->spare->stream = g_steal_pointer (&self->server);
+      self->spare->key = g_steal_pointer (&self->key);
+    }
+  g_clear_pointer (&self->server, proxy_stream_free);
+  g_clear_pointer (&self->dial, proxy_dial_free);
+  g_clear_error (&self->dial_error);
+  g_free (self->key);
+  g_free (self);
+}
+
+static HttpHead *
+duplex_read_head (ProxyCarrier *carrier, GError **error)
+{
+  Duplex *self = (Duplex *) carrier;
+  g_autoptr (HttpHead) head = NULL;
+  gssize used;
+
+  if (self->dial_error != NULL)
+    g_propagate_error (error, g_steal_pointer (&self->dial_error));
+  if (self->server == NULL)
+    return NULL;
+
+  used = http_head_parse_response (self->server->in->data, self->server->in->len, &head, error);
+  if (used == 0 && self->server->at_end)
+    http_fail (error, 502, "the server closed the connection without an answer");
+  if (used <= 0 || !http_body_init_response (&self->body, head, self->request->head->method, error))
+    return NULL;
+
+  proxy_stream_consume (self->server, (gsize) used);
+  self->is_persistent = head->status >= 200 && http_head_is_persistent (head);
+  return g_steal_pointer (&head);
+}
+
+static gboolean
+duplex_read_body (ProxyCarrier *carrier, GByteArray *content, gboolean *done, GError **error)
+{
+  Duplex *self = (Duplex *) carrier;
+  ProxyStream *server = self->server;
+  gssize used = http_body_decode (&self->body, server->in->data, server->in->len, content, error);
+
+  if (used < 0)
+    return FALSE;
+  proxy_stream_consume (server, (gsize) used);
+  *done = http_body_is_done (&self->body);
+  if (*done || content->len > 0 || !server->at_end)
+    return TRUE;
+
+  *done = self->body.framing == HTTP_FRAMING_UNTIL_CLOSE && !server->read_failed;
+  return *done || http_fail (error, 502, "the server closed the connection inside a body");
+}
+
+static void
+send_head (Duplex *self)
+{
+  http_head_write (self->request->head, self->server->out);
+  proxy_stream_flush (self->server);
+}
+
+static void
+on_dialled (ProxyWatch *watch, const GError *error, gpointer user_data)
+{
+  Duplex *self = user_data;
+
+  g_clear_pointer (&self->dial, proxy_dial_free);
+  if (watch != NULL)
+    {
+      self->server = proxy_stream_new (watch, self->wake, self->user_data);
+      send_head (self);
+    }
+  else
+    self->dial_error = g_error_copy (error);
+  self->wake (self->user_data);
+}
+
+/* @request and @spare must outlive the carrier. */
+ProxyCarrier *
+proxy_duplex_new (ProxyLoop *loop,
+                  const ProxyRoute *route,
+                  const HttpRequest *request,
+                  ProxySpare *spare,
+                  ProxyWakeFunc wake,
+                  gpointer user_data)
+{
+  Duplex *self = g_new0 (Duplex, 1);
+
+  self->carrier = (ProxyCarrier){ duplex_read_head, duplex_read_body, duplex_free };
+  self->request = request;
+  self->key = g_strdup (route->key);
+  self->spare = spare;
+  self->request_sent = http_body_is_done (&request->body);
+  self->wake = wake;
+  self->user_data = user_data;
+
+  self->server = take_spare (spare, route->key);
+  if (self->server != NULL)
+    {
+      proxy_stream_set_owner (self->server, wake, user_data);
+      send_head (self);
+    }
+  else
+    self->dial = proxy_dial_new (loop, route, on_dialled, self);
+  return &self->carrier;
+}
+
+gboolean
+proxy_duplex_can_write (ProxyCarrier *carrier)
+{
+  const Duplex *self = (Duplex *) carrier;
+
+  return self->server != NULL && self->server->out->len < PROXY_STREAM_LIMIT;
+}
+
+void
+proxy_duplex_write (ProxyCarrier *carrier, const GByteArray *content, gboolean last)
+{
+  Duplex *self = (Duplex *) carrier;
+
+  http_body_encode (self->request->body.framing, content, last, self->server->out);
+  proxy_stream_flush (self->server);
+  self->request_sent = last;
+}
+
+ProxyStream *
+proxy_duplex_steal_stream (ProxyCarrier *carrier)
+{
+  return g_steal_pointer (&((Duplex *) carrier)->server);
+}

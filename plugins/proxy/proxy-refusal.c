@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "proxy-refusal.h"
+
+#include "http-head.h"
+
+#define BAD_GATEWAY 502, "Bad Gateway"
+
+static const struct
+{
+  GIOErrorEnum code;
+  ProxyRefusal refusal;
+  const char *advice;
+} failures[] = {
+  { G_IO_ERROR_HOST_NOT_FOUND, { BAD_GATEWAY, "name-not-resolved", SOCKS_REPLY_HOST_UNREACHABLE } },
+  { G_IO_ERROR_HOST_UNREACHABLE, { BAD_GATEWAY, "unreachable", SOCKS_REPLY_HOST_UNREACHABLE } },
+  { G_IO_ERROR_NETWORK_UNREACHABLE,
+    { BAD_GATEWAY, "unreachable", SOCKS_REPLY_NETWORK_UNREACHABLE } },
+  { G_IO_ERROR_CONNECTION_REFUSED,
+    { BAD_GATEWAY, "connection-refused", SOCKS_REPLY_CONNECTION_REFUSED } },
+  { G_IO_ERROR_TIMED_OUT, { 504, "Gateway Timeout", "timed-out", SOCKS_REPLY_TIMED_OUT } },
+  { G_IO_ERROR_TOO_MANY_OPEN_FILES,
+    { 503, "Service Unavailable", "too-many-connections", SOCKS_REPLY_FAILURE },
+    "Close some connections, or start srt with a higher \"ulimit -n\".\n" },
+};
+
+ProxyRefusal
+proxy_refusal_for_bad_request (const GError *error)
+{
+  ProxyRefusal self = { 400, "Bad Request", "bad-request", SOCKS_REPLY_FAILURE };
+
+  if (g_error_matches (error, HTTP_ERROR, 431))
+    self = (ProxyRefusal){ 431, "Request Header Fields Too Large", "bad-request" };
+  else if (g_error_matches (error, HTTP_ERROR, 408))
+    self = (ProxyRefusal){ 408, "Request Timeout", "bad-request", SOCKS_REPLY_TIMED_OUT };
+  self.text = g_strdup_printf ("The sandbox's proxy refused the request: %s\n", error->message);
+  return self;
+}
+
+ProxyRefusal
+proxy_refusal_for_denial (const char *target, SrtDecision *denial)
+{
+  ProxyRefusal self = { 403, "Forbidden", "blocked-by-allowlist", SOCKS_REPLY_NOT_ALLOWED };
+
+  self.text = g_strdup_printf ("Connection blocked by network allowlist: %s (%s)\n", target,
+                               srt_decision_get_reason (denial));
+  return self;
+}
+
+ProxyRefusal
+proxy_refusal_for_failure (const char *target, const GError *error)
+{
+  ProxyRefusal self = { BAD_GATEWAY, "upstream-failed", SOCKS_REPLY_FAILURE };
+  const char *advice = NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (failures); i++)
+    if (g_error_matches (error, G_IO_ERROR, (int) failures[i].code))
+      {
+        self = failures[i].refusal;
+        advice = failures[i].advice;
+      }
+  self.text = g_strconcat ("The sandbox's proxy got no response from ", target, ": ",
+                           error->message, "\n", advice, NULL);
+  return self;
+}
+
+void
+proxy_refusal_write_http (const ProxyRefusal *self, gboolean with_body, GByteArray *out)
+{
+  g_autoptr (HttpHead) head = http_head_new_response (self->status, self->reason);
+  guint size = (guint) strlen (self->text);
+  g_autofree char *length = g_strdup_printf ("%u", size);
+
+  http_head_add (head, "X-Proxy-Error", self->tag);
+  http_head_add (head, "Content-Type", "text/plain; charset=utf-8");
+  http_head_add (head, "Content-Length", length);
+  http_head_add (head, "Connection", "close");
+  http_head_write (head, out);
+  if (with_body)
+    g_byte_array_append (out, (const guint8 *) self->text, size);
+}

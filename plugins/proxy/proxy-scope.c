@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "proxy-scope.h"
+
+#define SCOPE_KEY "srt-proxy-scope"
+
+static void
+on_job_ended (GCancellable *cancellable, gpointer user_data)
+{
+  ProxyScope *self = user_data;
+
+  while (self->members.head != NULL)
+    {
+      ProxyMember *member = self->members.head->data;
+
+      member->end (member);
+    }
+
+  g_signal_handler_disconnect (cancellable, self->cancelled_id);
+  g_object_set_data (G_OBJECT (self->job), SCOPE_KEY, NULL);
+  if (self->pool != NULL)
+    self->companion->free_pool (self->pool);
+  proxy_pipe_pool_clear (&self->pipes);
+  proxy_resolver_free (self->resolver);
+  proxy_loop_free (self->loop);
+  g_object_unref (self->plugin);
+  g_object_unref (self->job);
+  g_free (self);
+}
+
+/* Returns NULL if the job has ended. */
+ProxyScope *
+proxy_scope_get (SrtJob *job, SrtPlugin *plugin)
+{
+  GCancellable *cancellable = srt_job_get_cancellable (job);
+  ProxyScope *self = g_object_get_data (G_OBJECT (job), SCOPE_KEY);
+
+  if (self != NULL || g_cancellable_is_cancelled (cancellable))
+    return self;
+
+  self = g_new0 (ProxyScope, 1);
+  self->job = g_object_ref (job);
+  self->plugin = g_object_ref (plugin);
+  self->loop = proxy_loop_new ();
+  self->resolver = proxy_resolver_new ();
+  /* A job is cancelled on this thread, so the plain signal has no race. */
+  self->cancelled_id = g_signal_connect (cancellable, "cancelled", G_CALLBACK (on_job_ended), self);
+  g_object_set_data (G_OBJECT (job), SCOPE_KEY, self);
+  return self;
+}
+
+void
+proxy_scope_add (ProxyScope *self, ProxyMember *member, ProxyEndFunc end)
+{
+  *member = (ProxyMember){ .link.data = member, .scope = self, .end = end };
+  g_queue_push_tail_link (&self->members, &member->link);
+}
+
+void
+proxy_scope_remove (ProxyMember *member)
+{
+  g_queue_unlink (&member->scope->members, &member->link);
+}
+
+/* Loads libsoup, the first time that any job needs it. */
+gboolean
+proxy_scope_ensure_pool (ProxyScope *self, GError **error)
+{
+  if (self->pool != NULL)
+    return TRUE;
+  self->companion =
+      srt_plugin_load_companion (self->plugin, "srt-proxy-http", "srt_proxy_companion", error);
+  if (self->companion == NULL)
+    return FALSE;
+  self->pool = self->companion->new_pool ();
+  return TRUE;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "proxy-carrier.h"
+#include "proxy-pipe.h"
+#include "proxy-resolver.h"
+
+#include <sandbox-runtime.h>
+
+/* All that the proxy holds for one job. It ends when the job's command does. */
+typedef struct
+{
+  SrtJob *job;
+  SrtPlugin *plugin;
+  ProxyLoop *loop;
+  ProxyResolver *resolver;
+  ProxyPipePool pipes;
+  const ProxyCompanion *companion;
+  ProxyPool *pool;
+  GQueue members;
+  gulong cancelled_id;
+} ProxyScope;
+
+/* The first field of anything that lives in a scope. */
+typedef struct _ProxyMember ProxyMember;
+
+/* Delivers what it can without waiting, and removes the member. */
+typedef void (*ProxyEndFunc) (ProxyMember *member);
+
+struct _ProxyMember
+{
+  GList link;
+  ProxyScope *scope;
+  ProxyEndFunc end;
+};
+
+ProxyScope *proxy_scope_get (SrtJob *job, SrtPlugin *plugin);
+void proxy_scope_add (ProxyScope *self, ProxyMember *member, ProxyEndFunc end);
+void proxy_scope_remove (ProxyMember *member);
+gboolean proxy_scope_ensure_pool (ProxyScope *self, GError **error);

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "proxy-loop.h"
+
+/* A stream stops reading when it holds this much, and writers wait while as much is unsent. */
+#define PROXY_STREAM_LIMIT 65536
+
+typedef void (*ProxyWakeFunc) (gpointer user_data);
+
+/* A socket with a bounded buffer in each direction. It reads and writes by itself, and wakes its
+ * owner afterwards. */
+typedef struct
+{
+  ProxyWatch *watch;
+  GByteArray *in;
+  GByteArray *out;
+  gboolean at_end; /* no more will be read */
+  gboolean read_failed;
+  gboolean write_failed;
+  gboolean wants_turn;
+  ProxyWakeFunc wake;
+  gpointer user_data;
+} ProxyStream;
+
+ProxyStream *proxy_stream_new (ProxyWatch *watch, ProxyWakeFunc wake, gpointer user_data);
+void proxy_stream_set_owner (ProxyStream *self, ProxyWakeFunc wake, gpointer user_data);
+gboolean proxy_stream_fill (ProxyStream *self);
+void proxy_stream_consume (ProxyStream *self, gsize size);
+void proxy_stream_flush (ProxyStream *self);
+void proxy_stream_request_turn (ProxyStream *self);
+void proxy_stream_free (ProxyStream *self);

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The messages of SOCKS5 (RFC 1928). */
+
+#include "socks.h"
+
+#include <gio/gio.h>
+
+enum
+{
+  COMMAND_CONNECT = 1,
+  ADDRESS_IPV4 = 1,
+  ADDRESS_NAME = 3,
+  ADDRESS_IPV6 = 4,
+};
+
+gssize
+socks_parse_greeting (const guint8 *data, gsize size, SocksMethod required)
+{
+  if (size > 0 && data[0] != SOCKS_VERSION)
+    return -1;
+  if (size < 2 || size < 2U + data[1])
+    return 0;
+  return memchr (data + 2, (int) required, data[1]) != NULL ? 2 + data[1] : -1;
+}
+
+static void
+set_address (SocksTarget *target, const guint8 *bytes, GSocketFamily family)
+{
+  g_autoptr (GInetAddress) address = g_inet_address_new_from_bytes (bytes, family);
+  g_autofree char *text = g_inet_address_to_string (address);
+
+  target->host_size = g_strlcpy (target->host, text, sizeof target->host);
+}
+
+static SocksReply
+check_request (const guint8 *data)
+{
+  if (data[0] != SOCKS_VERSION || data[2] != 0)
+    return SOCKS_REPLY_FAILURE;
+  if (data[1] != COMMAND_CONNECT)
+    return SOCKS_REPLY_BAD_COMMAND;
+  if (data[3] != ADDRESS_IPV4 && data[3] != ADDRESS_NAME && data[3] != ADDRESS_IPV6)
+    return SOCKS_REPLY_BAD_ADDRESS_TYPE;
+  return SOCKS_REPLY_SUCCEEDED;
+}
+
+gssize
+socks_parse_request (const guint8 *data, gsize size, SocksTarget *target, SocksReply *refusal)
+{
+  gsize port_offset;
+
+  if (size < 5)
+    return 0;
+  *refusal = check_request (data);
+  if (*refusal != SOCKS_REPLY_SUCCEEDED)
+    return -1;
+
+  if (data[3] == ADDRESS_NAME)
+    port_offset = 5U + data[4];
+  else
+    port_offset = data[3] == ADDRESS_IPV4 ? 8 : 20;
+  if (size < port_offset + 2)
+    return 0;
+
+  *target = (SocksTarget){ .port = (guint16) (data[port_offset] << 8 | data[port_offset + 1]) };
+  if (data[3] == ADDRESS_NAME)
+    {
+      for (; target->host_size < data[4]; target->host_size++)
+        target->host[target->host_size] = (char) data[5 + target->host_size];
+    }
+  else
+    set_address (target, data + 4,
+                 data[3] == ADDRESS_IPV4 ? G_SOCKET_FAMILY_IPV4 : G_SOCKET_FAMILY_IPV6);
+
+  if (target->port == 0 || target->host_size == 0)
+    {
+      *refusal = SOCKS_REPLY_FAILURE;
+      return -1;
+    }
+  return (gssize) port_offset + 2;
+}
+
+void
+socks_write_method (SocksMethod method, GByteArray *out)
+{
+  const guint8 message[] = { SOCKS_VERSION, (guint8) method };
+
+  g_byte_array_append (out, message, sizeof message);
+}
+
+/* The bound address stays zero: the host's addresses are not the command's business. */
+void
+socks_write_reply (SocksReply reply, GByteArray *out)
+{
+  const guint8 message[10] = { SOCKS_VERSION, (guint8) reply, 0, ADDRESS_IPV4 };
+
+  g_byte_array_append (out, message, sizeof message);
+}
