@@ -25,6 +25,7 @@
 
 #pragma once
 
+#include "access.h"
 #include "fixture.h"
 #include "isolation.h"
 #include "server.h"

@@ -204,17 +204,17 @@ harness_add_local_range (const char *address, guint prefix_length)
 }
 
 void
-harness_add_own_address (const char *text)
+harness_add_own_address (const char *address)
 {
-  Address address = parse_address (text);
+  Address parsed = parse_address (address);
   struct ifaddrmsg request = {
-    .ifa_family = address.family,
-    .ifa_prefixlen = address.size * 8,
+    .ifa_family = parsed.family,
+    .ifa_prefixlen = parsed.size * 8,
     .ifa_flags = IFA_F_NODAD,
     .ifa_index = LOOPBACK_INDEX,
   };
 
-  MUST (configure (RTM_NEWADDR, &request, sizeof request, IFA_LOCAL, &address));
+  MUST (configure (RTM_NEWADDR, &request, sizeof request, IFA_LOCAL, &parsed));
 }
 
 /* The file lives on a tmpfs that no path leads to, so nothing is left to clean up. */

@@ -26,6 +26,7 @@ harness_deps = [gio_dep, dependency('gnutls')]
 
 harness_dep = declare_dependency(
   link_with: static_library('harness',
+    'access.c',
     'certificate.c',
     'check.c',
     'child.c',
