@@ -98,8 +98,9 @@ static const Scenario scenarios[] = {
   { "tunnel-1gib", &elapsed, 7, CURL "--proxytunnel http://allowed.test/bytes/1073741824",
     .target_ratio = 3 },
   { "fresh-tunnels-1000", &elapsed, 7,
-    CURL "--proxytunnel --header Connection:\\ close http://allowed.test/?[1-1000]" },
-  { "plain-requests-3000", &elapsed, 7, CURL "http://allowed.test/?[1-3000]" },
+    CURL "--proxytunnel --header Connection:\\ close http://allowed.test/?[1-1000]",
+    .target_ratio = 2 },
+  { "plain-requests-3000", &elapsed, 7, CURL "http://allowed.test/?[1-3000]", .target_ratio = 2 },
 };
 
 static int
