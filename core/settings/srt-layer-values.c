@@ -85,9 +85,15 @@ read_integer (SrtLayer *self, const SrtKey *key, JsonNode *node)
 {
   g_autofree char *expected = NULL;
 
-  if (holds (node, G_TYPE_INT64) && json_node_get_int (node) >= key->minimum &&
-      json_node_get_int (node) <= key->maximum)
-    return g_variant_new_int64 (json_node_get_int (node));
+  /* Some programs write every number with a point. */
+  if (holds (node, G_TYPE_INT64) || holds (node, G_TYPE_DOUBLE))
+    {
+      double value = json_node_get_double (node);
+
+      if (value >= (double) key->minimum && value <= (double) key->maximum &&
+          value == (double) (gint64) value)
+        return g_variant_new_int64 ((gint64) value);
+    }
 
   expected = g_strdup_printf ("a whole number from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT "%s",
                               key->minimum, key->maximum,
