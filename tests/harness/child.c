@@ -22,7 +22,7 @@ struct Child
   char *command;
   GPid pid;
   int input;
-  struct pollfd streams[N_STREAMS];
+  int streams[N_STREAMS];
   GString *text[N_STREAMS];
   gboolean stuck;
 };
@@ -77,7 +77,7 @@ child_start (Fixture *f, const char *const *argv)
       f->cwd, argv, (const char *const *) f->env,
       G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH_FROM_ENVP | G_SPAWN_CLOEXEC_PIPES,
       start_afresh, NULL, -1, -1, -1, fds, numbers, n_fds, &child->pid, &child->input,
-      &child->streams[OUT].fd, &child->streams[ERR].fd, &error);
+      &child->streams[OUT], &child->streams[ERR], &error);
   g_assert_no_error (error);
 
   for (guint i = 0; i < n_fds; i++)
@@ -85,10 +85,7 @@ child_start (Fixture *f, const char *const *argv)
   g_array_set_size (f->next_fds, 0);
 
   for (int i = 0; i < N_STREAMS; i++)
-    {
-      child->streams[i].events = POLLIN;
-      child->text[i] = g_string_new (NULL);
-    }
+    child->text[i] = g_string_new (NULL);
   return child;
 }
 
@@ -111,22 +108,24 @@ static void
 read_stream (Child *child, int stream)
 {
   char buffer[65536];
-  gssize n = read (child->streams[stream].fd, buffer, sizeof buffer);
+  gssize n = read (child->streams[stream], buffer, sizeof buffer);
 
   if (n > 0)
     g_string_append_len (child->text[stream], buffer, n);
   else
-    close_fd (&child->streams[stream].fd);
+    close_fd (&child->streams[stream]);
 }
 
 /* Returns FALSE when no more can come. */
 static gboolean
 read_more (Child *child)
 {
-  if (child->stuck || (child->streams[OUT].fd < 0 && child->streams[ERR].fd < 0))
+  struct pollfd polled[] = { { child->streams[OUT], POLLIN }, { child->streams[ERR], POLLIN } };
+
+  if (child->stuck || (child->streams[OUT] < 0 && child->streams[ERR] < 0))
     return FALSE;
 
-  if (TEMP_FAILURE_RETRY (poll (child->streams, N_STREAMS, PATIENCE_MS)) <= 0)
+  if (TEMP_FAILURE_RETRY (poll (polled, N_STREAMS, PATIENCE_MS)) <= 0)
     {
       child->stuck = TRUE;
       kill (-child->pid, SIGKILL);
@@ -134,7 +133,7 @@ read_more (Child *child)
     }
 
   for (int i = 0; i < N_STREAMS; i++)
-    if (child->streams[i].revents != 0)
+    if (polled[i].revents != 0)
       read_stream (child, i);
   return TRUE;
 }
@@ -190,7 +189,7 @@ child_finish (Child *child)
   check_has (f, G_STRLOC, f->err, ": runtime error: ", FALSE);
 
   for (int i = 0; i < N_STREAMS; i++)
-    close_fd (&child->streams[i].fd);
+    close_fd (&child->streams[i]);
   g_free (child);
 }
 
