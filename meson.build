@@ -12,6 +12,16 @@ api_name = 'sandbox-runtime-1'
 plugin_abi = 1
 plugindir = get_option('libdir') / api_name
 
+# Installed files find one another by relative paths, so that a prefix can be moved.
+bindir_from_libdir = get_option('bindir')
+foreach _ : get_option('libdir').split('/')
+  bindir_from_libdir = '..' / bindir_from_libdir
+endforeach
+libdir_from_bindir = get_option('libdir')
+foreach _ : get_option('bindir').split('/')
+  libdir_from_bindir = '..' / libdir_from_bindir
+endforeach
+
 glib_dep = dependency('glib-2.0', version: '>= 2.74')
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
 gmodule_dep = dependency('gmodule-no-export-2.0')

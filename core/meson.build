@@ -21,9 +21,30 @@ core_headers = files(
 )
 
 core_sources = files(
+  'files/srt-directory.c',
+  'files/srt-file-map-build.c',
+  'files/srt-file-map.c',
+  'files/srt-glob-walk.c',
+  'files/srt-path-tree.c',
+  'files/srt-protected.c',
+  'srt-backend.c',
+  'srt-command.c',
   'srt-decision.c',
   'srt-error.c',
+  'srt-job-authorize.c',
+  'srt-job.c',
+  'srt-module.c',
+  'srt-network-filter.c',
+  'srt-plugin-registry.c',
+  'srt-plugin.c',
+  'srt-process.c',
+  'srt-request-filter.c',
+  'srt-sandbox.c',
   'srt-text.c',
+  'srt-traffic.c',
+  'srt-violation-log.c',
+  'srt-violation-source.c',
+  'srt-violation.c',
 )
 
 subdir('settings')
@@ -34,11 +55,18 @@ version_h = configure_file(
   configuration: {'VERSION': meson.project_version(), 'PLUGIN_ABI': plugin_abi},
 )
 
-core_args = ['-DSRT_COMPILATION', '-DG_LOG_DOMAIN="Srt"']
+core_args = [
+  '-DSRT_COMPILATION',
+  '-DG_LOG_DOMAIN="Srt"',
+  '-DSRT_API_NAME="@0@"'.format(api_name),
+  '-DSRT_BINDIR_FROM_LIBDIR="@0@"'.format(bindir_from_libdir),
+]
+core_includes = include_directories('.', 'files', 'settings')
 core_deps = [gio_dep, gmodule_dep, json_dep]
 
 libsrt = shared_library(api_name, core_sources, settings_sources,
   c_args: core_args,
+  include_directories: core_includes,
   dependencies: [core_deps, glob_dep],
   gnu_symbol_visibility: 'hidden',
   version: '0.0.0',
@@ -61,7 +89,7 @@ srt_internal_dep = declare_dependency(
     build_by_default: false,
   ),
   compile_args: '-DSRT_COMPILATION',
-  include_directories: include_directories('.', 'settings', '../common'),
+  include_directories: [core_includes, include_directories('../common')],
   dependencies: core_deps,
 )
 

@@ -26,6 +26,8 @@ const char *srt_plugin_get_manifest_path (SrtPlugin *self);
 SRT_AVAILABLE_IN_ALL
 const char *const *srt_plugin_get_provides (SrtPlugin *self);
 SRT_AVAILABLE_IN_ALL
+const char *srt_plugin_get_backend_name (SrtPlugin *self);
+SRT_AVAILABLE_IN_ALL
 gboolean srt_plugin_is_bundled (SrtPlugin *self);
 SRT_AVAILABLE_IN_ALL
 gboolean srt_plugin_load (SrtPlugin *self, GError **error);

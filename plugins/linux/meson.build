@@ -1,0 +1,52 @@
+linux_dir = plugindir / 'linux'
+
+linux_args = ['-DG_LOG_DOMAIN="SrtLinux"']
+if cc.has_function('posix_spawn_file_actions_addclosefrom_np',
+                   prefix: '#define _GNU_SOURCE\n#include <spawn.h>')
+  linux_args += '-DHAVE_POSIX_SPAWN_FILE_ACTIONS_ADDCLOSEFROM_NP'
+endif
+
+# For unit tests of the planner.
+linux_planner_dep = declare_dependency(
+  sources: files('srt-linux-util.c', 'srt-mount-plan.c'),
+  include_directories: include_directories('.'),
+  dependencies: srt_dep,
+)
+
+bundled_plugins += shared_module('srt-linux',
+  'srt-advice.c',
+  'srt-bwrap.c',
+  'srt-launch.c',
+  'srt-linux-backend.c',
+  'srt-linux-plugin.c',
+  'srt-listener.c',
+  'srt-plan.c',
+  'srt-protocol.c',
+  'srt-seccomp.c',
+  'srt-supervision.c',
+  'srt-terminal.c',
+  c_args: linux_args,
+  dependencies: [linux_planner_dep, dependency('libseccomp', version: '>= 2.5.2')],
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: linux_dir,
+)
+
+# The sanitizers' run-time libraries cannot be linked statically.
+bundled_plugins += executable('srt-init',
+  'init/command.c',
+  'init/main.c',
+  'init/mounts.c',
+  'init/plan.c',
+  'init/privileges.c',
+  'init/supervisor.c',
+  'init/util.c',
+  'srt-protocol.c',
+  c_args: ['-fPIE', '-fno-sanitize=all'],
+  link_args: ['-static-pie', '-fno-sanitize=all'],
+  override_options: ['b_sanitize=none', 'b_pie=false'],
+  install: true,
+  install_dir: linux_dir,
+)
+
+configure_file(input: 'linux.plugin', output: '@PLAINNAME@', copy: true, install_dir: linux_dir)

@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "srt-cli.h"
+#include "srt-descriptors.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+typedef struct {
+  const char *name;
+  const char *usage;
+  int (*run) (const SrtOptions *options, GError **error);
+  const char *help;
+} Subcommand;
+
+static const Subcommand subcommands[] = {
+  { "plugins", "plugins", srt_cli_plugins, "List the plugins, and why any is unusable" },
+};
+
+/* Standard output is the command's, and g_printerr() would convert to the locale's encoding. */
+void
+srt_cli_say (const char *format, ...)
+{
+  g_autofree char *text = NULL;
+  va_list args;
+
+  va_start (args, format);
+  text = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  fprintf (stderr, "srt: %s\n", text);
+}
+
+void
+srt_cli_warn (const SrtOptions *options, const char *const *warnings)
+{
+  for (; !options->quiet && *warnings != NULL; warnings++)
+    srt_cli_say ("warning: %s", *warnings);
+}
+
+static void
+log_message (const char *domain, GLogLevelFlags level, const char *message, gpointer debug)
+{
+  if ((level & (G_LOG_LEVEL_DEBUG | G_LOG_LEVEL_INFO)) == 0)
+    g_log_default_handler (domain, level, message, NULL);
+  else if (debug != NULL && domain != NULL && g_str_has_prefix (domain, "Srt"))
+    srt_cli_say ("debug: %s", message);
+}
+
+static int
+print_help (void)
+{
+  printf ("Usage:\n"
+          "  srt [OPTION...] [--] COMMAND [ARG...]     Run exactly this command\n"
+          "  srt [OPTION...] 'SHELL TEXT'              Run one argument that names no program in the shell\n"
+          "  srt [OPTION...] -c 'SHELL TEXT' [ARG...]  Run it in the shell in any case\n"
+          "  srt [OPTION...] SUBCOMMAND ...\n"
+          "\n"
+          "Runs a command so that it reads, writes and reaches only what the settings allow.\n"
+          "Without settings it can read everything, write nothing and reach nothing.\n"
+          "\n"
+          "Options:\n");
+  srt_options_print_help ();
+
+  printf ("\nSubcommands:\n");
+  for (gsize i = 0; i < G_N_ELEMENTS (subcommands); i++)
+    printf ("  %-25s %s\n", subcommands[i].usage, subcommands[i].help);
+
+  printf ("\nThe exit status is the command's, or 125 if srt failed and ran nothing.\n");
+  return 0;
+}
+
+static const Subcommand *
+find_subcommand (const SrtOptions *options)
+{
+  if (options->after_dashes || options->shell_text != NULL)
+    return NULL;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (subcommands); i++)
+    if (g_strcmp0 (options->words[0], subcommands[i].name) == 0)
+      return &subcommands[i];
+
+  return NULL;
+}
+
+static int
+dispatch (SrtOptions *options, char **argv, GError **error)
+{
+  const char *debug = g_getenv ("SRT_DEBUG");
+  const Subcommand *subcommand;
+
+  if (!srt_options_parse (options, argv, error))
+    return SRT_EXIT_FAILURE;
+
+  /* srt's options may also follow a subcommand. */
+  subcommand = find_subcommand (options);
+  if (subcommand != NULL && !srt_options_parse (options, (char **) options->words + 1, error))
+    return SRT_EXIT_FAILURE;
+
+  options->debug |= debug != NULL && *debug != '\0' && !g_str_equal (debug, "0");
+  g_log_set_default_handler (log_message, GINT_TO_POINTER (options->debug));
+
+  if (options->help)
+    return print_help ();
+  if (options->version) {
+    printf ("srt %s\n", SRT_VERSION);
+    return 0;
+  }
+
+  return subcommand != NULL ? subcommand->run (options, error) : srt_cli_run (options, error);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (GError) error = NULL;
+  SrtOptions options = { 0 };
+  int status;
+
+  srt_descriptors_reserve_standard ();
+  g_log_writer_default_set_use_stderr (TRUE);
+
+  status = dispatch (&options, argv + (argc > 0), &error);
+  if (error == NULL && fflush (stdout) != 0)
+    g_set_error (&error, SRT_ERROR, SRT_ERROR_FAILED, "cannot write the output: %s", g_strerror (errno));
+  if (error == NULL)
+    return status;
+
+  srt_cli_say ("%s", error->message);
+  return SRT_EXIT_FAILURE;
+}

@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The command line. GOptionContext would convert words from the locale's encoding, and reorder
+ * or swallow those that belong to the command. */
+
+#include "srt-options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+  char letter;
+  const char *name;
+  const char *value_name; /* NULL for a switch */
+  gsize offset;
+  const char *help;
+} Option;
+
+#define FIELD(name) G_STRUCT_OFFSET (SrtOptions, name)
+
+static const Option options[] = {
+  { 'c', NULL, "TEXT", FIELD (shell_text), "Run TEXT in the shell, as sh -c does" },
+  { 's', "settings", "FILE", FIELD (settings), "Read FILE instead of ~/.srt-settings.json" },
+  { 0, "backend", "NAME", FIELD (backend), "Use this backend instead of the platform's" },
+  { 0, "dry-run", NULL, FIELD (dry_run), "Print the backend's plan and run nothing" },
+  { 'q', "quiet", NULL, FIELD (quiet), "Print no warnings or denials" },
+  { 'd', "debug", NULL, FIELD (debug), "Say what srt does, on standard error" },
+  { 'V', "version", NULL, FIELD (version), "Print the version" },
+  { 'h', "help", NULL, FIELD (help), "Print this help" },
+};
+
+static const Option *
+find_option (char letter, const char *name, gsize length)
+{
+  for (const Option *option = options; option < options + G_N_ELEMENTS (options); option++) {
+    if (name == NULL ? option->letter == letter : option->name != NULL && strlen (option->name) == length && strncmp (option->name, name, length) == 0)
+      return option;
+  }
+
+  return NULL;
+}
+
+static gboolean
+fail (GError **error, const char *word, const char *problem)
+{
+  g_autofree char *shown = g_strescape (word, NULL);
+
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "%s: %s; see \"srt --help\"", shown, problem);
+  return FALSE;
+}
+
+/* @value is the one attached to the word at *@argv, if any; otherwise the next word is taken. */
+static gboolean
+apply (SrtOptions *self, const Option *option, const char *value, char ***argv, GError **error)
+{
+  const char *word = **argv;
+
+  if (option == NULL)
+    return fail (error, word, "unknown option");
+
+  if (option->value_name == NULL) {
+    G_STRUCT_MEMBER (gboolean, self, option->offset) = TRUE;
+    return value == NULL || fail (error, word, "this option takes no value");
+  }
+
+  if (value == NULL && (*argv)[1] == NULL)
+    return fail (error, word, "this option needs a value");
+
+  /* Letting the last one win would drop a file's rules in silence. */
+  if (G_STRUCT_MEMBER (const char *, self, option->offset) != NULL)
+    return fail (error, word, "this option can be given only once");
+
+  G_STRUCT_MEMBER (const char *, self, option->offset) = value != NULL ? value : *++*argv;
+  return TRUE;
+}
+
+static gboolean
+parse_word (SrtOptions *self, char ***argv, GError **error)
+{
+  const char *word = **argv;
+
+  if (word[1] == '-') {
+    gsize length = strcspn (word + 2, "=");
+
+    return apply (self, find_option (0, word + 2, length), word[2 + length] == '=' ? word + 3 + length : NULL, argv, error);
+  }
+
+  for (const char *letter = word + 1; *letter != '\0'; letter++) {
+    const Option *option = find_option (*letter, NULL, 0);
+
+    if (option != NULL && option->value_name != NULL)
+      return apply (self, option, letter[1] != '\0' ? letter + 1 : NULL, argv, error);
+    if (!apply (self, option, NULL, argv, error))
+      return FALSE;
+  }
+
+  return TRUE;
+}
+
+/* Takes options from the start of @argv, up to the first word that is not one. */
+gboolean
+srt_options_parse (SrtOptions *self, char **argv, GError **error)
+{
+  for (; *argv != NULL && (*argv)[0] == '-' && (*argv)[1] != '\0' && self->shell_text == NULL; argv++) {
+    if (g_str_equal (*argv, "--")) {
+      self->after_dashes = TRUE;
+      argv++;
+      break;
+    }
+    if (!parse_word (self, &argv, error))
+      return FALSE;
+  }
+
+  self->words = (const char *const *) argv;
+  return TRUE;
+}
+
+void
+srt_options_print_help (void)
+{
+  for (const Option *option = options; option < options + G_N_ELEMENTS (options); option++) {
+    g_autoptr (GString) usage = g_string_new (NULL);
+
+    if (option->letter != 0)
+      g_string_append_printf (usage, "-%c%s", option->letter, option->name != NULL ? ", " : "");
+    if (option->name != NULL)
+      g_string_append_printf (usage, "%s--%s", option->letter != 0 ? "" : "    ", option->name);
+    if (option->value_name != NULL)
+      g_string_append_printf (usage, " %s", option->value_name);
+
+    printf ("  %-25s %s\n", usage->str, option->help);
+  }
+}
+
+SrtPolicy *
+srt_options_load_policy (const SrtOptions *self, GError **error)
+{
+  g_autoptr (SrtPolicyBuilder) builder = srt_policy_builder_new (NULL);
+
+  if (self->settings != NULL ? !srt_policy_builder_add_file (builder, self->settings, error) : !srt_policy_builder_add_user_file (builder, error))
+    return NULL;
+  if (!srt_policy_builder_add_project_files (builder, error))
+    return NULL;
+
+  return srt_policy_builder_end (builder, error);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <sandbox-runtime.h>
+
+/* srt itself failed, and ran nothing. */
+#define SRT_EXIT_FAILURE 125
+
+typedef struct {
+  const char *settings;
+  const char *backend;
+  const char *shell_text;
+  gboolean dry_run;
+  gboolean quiet;
+  gboolean debug;
+  gboolean version;
+  gboolean help;
+
+  gboolean after_dashes; /* "--" came before the words, so they name no subcommand */
+  const char *const *words; /* all that follows the options */
+} SrtOptions;
+
+gboolean srt_options_parse (SrtOptions *self, char **argv, GError **error);
+void srt_options_print_help (void);
+SrtPolicy *srt_options_load_policy (const SrtOptions *self, GError **error);

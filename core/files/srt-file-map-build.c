@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Applies a policy's file rules to the file system as it is now. */
+
+#include "srt-file-map-private.h"
+#include "srt-glob-walk.h"
+#include "srt-protected.h"
+#include "srt-text-private.h"
+
+#include <string.h>
+
+/* Something that an allow rule names, waiting for the links on the way to be judged. */
+typedef struct
+{
+  const SrtPathRule *rule;
+  SrtPathNode *node;
+  GPtrArray *links;
+  SrtPathNode *suspect_link;
+} Allow;
+
+typedef struct
+{
+  SrtFileMap *map;
+  GArray *allows;
+  GHashTable *matched; /* the globs that matched something */
+} Build;
+
+static void
+allow_clear (gpointer data)
+{
+  g_ptr_array_unref (((Allow *) data)->links);
+}
+
+static gboolean
+is_deny (const SrtPathRule *rule)
+{
+  return rule->list == SRT_PATH_LIST_DENY_READ || rule->list == SRT_PATH_LIST_DENY_WRITE;
+}
+
+/* Adds the warning "PLACE: KEY: ENTRY" + @before + @path + @after, and returns it. */
+static char *
+warn (SrtFileMap *map, const SrtRule *rule, const char *before, const char *path, const char *after)
+{
+  g_autoptr (SrtDecision) named = srt_decision_new_for_rule (TRUE, rule, NULL);
+  g_autofree char *quoted = path != NULL ? srt_text_quote (path) : g_strdup ("");
+  char *text = g_strdup_printf ("%s: %s %s%s%s", srt_decision_get_origin (named),
+                                srt_decision_get_rule (named), before, quoted, after);
+
+  g_ptr_array_add (map->warnings, text);
+  return text;
+}
+
+static void
+apply_path (Build *build, const SrtPathRule *rule, const char *path)
+{
+  Allow allow = { rule };
+
+  if (is_deny (rule))
+    {
+      srt_path_tree_deny (build->map->root, path, rule->list, &rule->rule);
+      return;
+    }
+
+  allow.links = g_ptr_array_new ();
+  if (rule->base != NULL)
+    srt_path_tree_resolve (build->map->root, rule->base, allow.links);
+  allow.node = srt_path_tree_resolve (build->map->root, path, allow.links);
+  if (rule->list == SRT_PATH_LIST_ALLOW_WRITE)
+    allow.node->maybe_write_root = TRUE;
+  g_array_append_val (build->allows, allow);
+}
+
+static void
+apply_match (const SrtPathRule *rule, const char *path, gboolean obscured, gpointer user_data)
+{
+  Build *build = user_data;
+
+  if (obscured && !is_deny (rule))
+    return;
+  if (obscured)
+    warn (build->map, &rule->rule, "covers all of ", path, ", which cannot be listed");
+
+  g_hash_table_add (build->matched, (gpointer) rule);
+  apply_path (build, rule, path);
+}
+
+static void
+apply_rule (Build *build, const SrtPathRule *rule)
+{
+  g_autoptr (GPtrArray) links = NULL;
+
+  if (rule->base == NULL)
+    {
+      apply_path (build, rule, rule->path);
+      return;
+    }
+
+  if (srt_path_tree_resolve (build->map->root, rule->path, NULL)->type != G_FILE_TYPE_UNKNOWN)
+    apply_match (rule, rule->path, FALSE, build);
+
+  if (is_deny (rule))
+    {
+      links = g_ptr_array_new ();
+      srt_path_tree_resolve (build->map->root, rule->base, links);
+      srt_path_links_pin (links, &rule->rule);
+    }
+}
+
+/* An earlier command could have put a link wherever it may write, to widen the next one's rights.
+ */
+static SrtPathNode *
+find_suspect_link (GPtrArray *links)
+{
+  for (guint i = 0; i < links->len; i++)
+    {
+      SrtPathNode *link = links->pdata[i];
+
+      for (const SrtPathNode *above = link->parent; above != NULL; above = above->parent)
+        if (above->maybe_write_root)
+          return link;
+    }
+
+  return NULL;
+}
+
+static void
+grant (Allow *allow, GPtrArray *write_roots)
+{
+  SrtPathNode *node = allow->node;
+  SrtPathList list = allow->rule->list;
+
+  allow->suspect_link = find_suspect_link (allow->links);
+  if (allow->suspect_link != NULL || node->type == G_FILE_TYPE_UNKNOWN ||
+      node->type == G_FILE_TYPE_SYMBOLIC_LINK)
+    return;
+
+  for (guint i = 0; i < allow->links->len; i++)
+    ((SrtPathNode *) allow->links->pdata[i])->needed = TRUE;
+
+  if (node->rules[list] != NULL)
+    return;
+
+  node->rules[list] = &allow->rule->rule;
+  if (list == SRT_PATH_LIST_ALLOW_WRITE)
+    g_ptr_array_add (write_roots, node);
+}
+
+static void
+warn_if_void (SrtFileMap *map, const Allow *allow)
+{
+  const SrtRule *rule = &allow->rule->rule;
+  SrtAccess wanted =
+      allow->rule->list == SRT_PATH_LIST_ALLOW_WRITE ? SRT_ACCESS_WRITE : SRT_ACCESS_READ;
+
+  if (srt_path_node_get_access (allow->node) >= wanted)
+    return;
+
+  if (allow->suspect_link != NULL)
+    {
+      g_ptr_array_add (map->surprises,
+                       warn (map, rule, "is not followed through the link ",
+                             allow->suspect_link->path,
+                             ", which a command could have made; name its target instead"));
+    }
+  else if (allow->node->rules[allow->rule->list] == NULL)
+    {
+      allow->node->void_allow = rule;
+      warn (map, rule, "has no effect until ", allow->node->path, " exists");
+    }
+  else if (allow->rule->base == NULL)
+    {
+      warn (map, rule, "has no effect: denyWrite or a protected name covers ", allow->node->path,
+            "");
+    }
+}
+
+static void
+add_write_globs (SrtFileMap *map, const SrtPathRule *rule, GPtrArray *write_roots)
+{
+  SrtPathNode *base = srt_path_tree_resolve (map->root, rule->base, NULL);
+  gboolean relevant = srt_path_node_get_access (base) == SRT_ACCESS_WRITE;
+  g_autofree char *prefix = srt_file_map_escape (base->parent != NULL ? base->path : "");
+
+  for (guint i = 0; !relevant && i < write_roots->len; i++)
+    relevant = srt_path_node_contains (base, write_roots->pdata[i]);
+
+  for (char **glob = rule->globs; relevant && *glob != NULL; glob++)
+    {
+      SrtWriteGlob write_glob = { g_strconcat (prefix, "/", *glob, NULL), &rule->rule };
+
+      g_array_append_val (map->write_globs, write_glob);
+    }
+}
+
+/* @own_files are the paths that srt will later load or run outside the sandbox. */
+SrtFileMap *
+srt_file_map_new (SrtPolicy *policy, const char *directory, GPtrArray *own_files)
+{
+  SrtFileMap *map = g_object_new (SRT_TYPE_FILE_MAP, NULL);
+  g_autoptr (GArray) allows = g_array_new (FALSE, FALSE, sizeof (Allow));
+  g_autoptr (GHashTable) matched = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) write_roots = g_ptr_array_new ();
+  Build build = { map, allows, matched };
+  gsize n_rules;
+  const SrtPathRule *rules = srt_policy_get_path_rules (policy, &n_rules);
+
+  g_array_set_clear_func (allows, allow_clear);
+  map->policy = g_object_ref (policy);
+  map->working_directory = srt_path_tree_resolve (map->root, directory, NULL);
+
+  for (gsize i = 0; i < n_rules; i++)
+    apply_rule (&build, &rules[i]);
+  srt_glob_walk (map->root, rules, n_rules, apply_match, &build);
+  for (guint i = 0; i < allows->len; i++)
+    grant (&g_array_index (allows, Allow, i), write_roots);
+
+  for (guint i = 0; write_roots->len > 0 && i < own_files->len; i++)
+    srt_path_tree_deny (map->root, own_files->pdata[i], SRT_PATH_LIST_DENY_WRITE,
+                        &srt_protected_own_files);
+  srt_protected_apply (policy, map->root, map->working_directory, write_roots);
+
+  for (guint i = 0; i < allows->len; i++)
+    warn_if_void (map, &g_array_index (allows, Allow, i));
+
+  for (const SrtPathRule *rule = rules; rule < rules + n_rules; rule++)
+    {
+      if (rule->base != NULL && rule->list == SRT_PATH_LIST_DENY_WRITE)
+        add_write_globs (map, rule, write_roots);
+      else if (rule->base != NULL && !g_hash_table_contains (matched, rule))
+        warn (map, &rule->rule,
+              "matches nothing, and covers only what exists when a command starts", NULL, "");
+    }
+
+  return map;
+}

@@ -1,0 +1,315 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "srt-file-map-private.h"
+#include "srt-glob.h"
+#include "srt-protected.h"
+#include "srt-text-private.h"
+
+#include <string.h>
+
+/**
+ * SrtFileMap:
+ *
+ * A policy's file rules, applied to the file system at one moment.
+ *
+ * Links are followed, globs are expanded and the protected names are found when the map is made.
+ * A backend enforces what the map lists, and [method@FileMap.check] answers from the same data,
+ * so the two cannot disagree. A map is immutable, and any thread may use it.
+ */
+G_DEFINE_FINAL_TYPE (SrtFileMap, srt_file_map, G_TYPE_OBJECT)
+
+/* Every backend provides these, whatever the rules say of their parents. */
+static const char *const standard_devices[] = {
+  "/dev/full", "/dev/null",    "/dev/random", "/dev/stderr", "/dev/stdout",
+  "/dev/tty",  "/dev/urandom", "/dev/zero",   NULL,
+};
+
+static void
+write_glob_clear (gpointer data)
+{
+  g_free (((SrtWriteGlob *) data)->pattern);
+}
+
+static void
+srt_file_map_finalize (GObject *object)
+{
+  SrtFileMap *self = SRT_FILE_MAP (object);
+
+  srt_path_tree_free (self->root);
+  g_array_unref (self->write_globs);
+  g_ptr_array_unref (self->surprises);
+  g_ptr_array_unref (self->warnings);
+  g_clear_object (&self->policy);
+
+  G_OBJECT_CLASS (srt_file_map_parent_class)->finalize (object);
+}
+
+static void
+srt_file_map_class_init (SrtFileMapClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = srt_file_map_finalize;
+}
+
+static void
+srt_file_map_init (SrtFileMap *self)
+{
+  self->root = srt_path_tree_new ();
+  self->write_globs = g_array_new (FALSE, FALSE, sizeof (SrtWriteGlob));
+  g_array_set_clear_func (self->write_globs, write_glob_clear);
+  self->warnings = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  self->surprises = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+}
+
+/* Returns a pattern that matches just @path. */
+char *
+srt_file_map_escape (const char *path)
+{
+  GString *pattern = g_string_new (NULL);
+
+  for (; *path != '\0'; path++)
+    {
+      if (strchr ("*?[\\", *path) != NULL)
+        g_string_append_c (pattern, '\\');
+      g_string_append_c (pattern, *path);
+    }
+
+  return g_string_free (pattern, FALSE);
+}
+
+static SrtDecision *
+deny_by (const SrtRule *rule)
+{
+  g_autofree char *name = NULL;
+
+  if (rule->key != NULL)
+    return srt_decision_new_for_rule (FALSE, rule, NULL);
+
+  name = g_strconcat ("always protected: ", rule->entry, NULL);
+  return srt_decision_new_full (FALSE, name, name,
+                                rule == &srt_protected_git_config
+                                    ? "set filesystem.allowGitConfig to true"
+                                    : "no setting allows this; do it outside the sandbox");
+}
+
+static SrtDecision *
+deny_unlisted (const SrtPathState *state, const SrtPathNode *node)
+{
+  g_autofree char *quoted = NULL;
+  g_autofree char *remedy = NULL;
+
+  if (state->void_allow != NULL && state->void_allow->maybe_write_root)
+    {
+      quoted = srt_text_quote (state->void_allow->path);
+      remedy = g_strdup_printf ("create %s before the command starts", quoted);
+      return srt_decision_new_full (FALSE, "filesystem.allowWrite",
+                                    "the allowed path does not exist", remedy);
+    }
+
+  /* Only what exists can be allowed. */
+  while (node->type == G_FILE_TYPE_UNKNOWN)
+    node = node->parent;
+
+  return srt_decision_new_unlisted ("filesystem.allowWrite", node->path,
+                                    "path is not in filesystem.allowWrite");
+}
+
+static const SrtRule *
+find_write_glob (SrtFileMap *self, const char *path)
+{
+  for (guint i = 0; i < self->write_globs->len; i++)
+    {
+      const SrtWriteGlob *glob = &g_array_index (self->write_globs, SrtWriteGlob, i);
+
+      if (srt_glob_covers (glob->pattern + 1, path + 1))
+        return glob->rule;
+    }
+
+  return NULL;
+}
+
+/**
+ * srt_file_map_check:
+ * @self: a map
+ * @path: (type filename): a path, absolute or from the command's working directory. Links are
+ *   followed, and it need not exist.
+ * @access: %SRT_ACCESS_READ or %SRT_ACCESS_WRITE
+ *
+ * Decides whether a command may read or write @path. The file's own permissions still apply.
+ *
+ * Returns: (transfer full): the decision
+ */
+SrtDecision *
+srt_file_map_check (SrtFileMap *self, const char *path, SrtAccess access)
+{
+  g_autoptr (SrtPathNode) scratch = NULL;
+  g_autoptr (GPtrArray) links = NULL;
+  const SrtPathNode *target, *known;
+  const SrtRule *rule;
+  SrtPathState state;
+
+  g_return_val_if_fail (SRT_IS_FILE_MAP (self), NULL);
+  g_return_val_if_fail (path != NULL, NULL);
+  g_return_val_if_fail (access == SRT_ACCESS_READ || access == SRT_ACCESS_WRITE, NULL);
+
+  if (g_strv_contains (standard_devices, path))
+    {
+      known = srt_path_tree_lookup (self->root, path, &state);
+      if (known == NULL || known->rules[SRT_PATH_LIST_DENY_READ] == NULL)
+        return srt_decision_new_full (TRUE, NULL, "a standard device", NULL);
+    }
+
+  scratch = srt_path_tree_new ();
+  links = g_ptr_array_new ();
+  target = srt_path_tree_resolve (
+      path[0] == '/' ? scratch
+                     : srt_path_tree_resolve (scratch, self->working_directory->path, NULL),
+      path, links);
+
+  for (guint i = 0; i < links->len; i++)
+    {
+      known = srt_path_tree_lookup (self->root, ((SrtPathNode *) links->pdata[i])->path, &state);
+      if (state.deny_read != NULL && (known == NULL || !known->needed))
+        return deny_by (state.deny_read);
+    }
+
+  known = srt_path_tree_lookup (self->root, target->path, &state);
+  if (state.deny_read != NULL)
+    return deny_by (state.deny_read);
+  if (access == SRT_ACCESS_READ && state.allow_read != NULL)
+    return srt_decision_new_for_rule (TRUE, state.allow_read, NULL);
+  if (access == SRT_ACCESS_READ)
+    return srt_decision_new_full (TRUE, NULL, "no entry of filesystem.denyRead covers it", NULL);
+
+  rule = state.deny_write != NULL ? state.deny_write : find_write_glob (self, target->path);
+  if (rule == NULL && known != NULL && known->directory_only &&
+      target->type != G_FILE_TYPE_DIRECTORY)
+    rule = &srt_protected_git_file;
+  if (rule != NULL)
+    return deny_by (rule);
+
+  return state.allow_write != NULL ? srt_decision_new_for_rule (TRUE, state.allow_write, NULL)
+                                   : deny_unlisted (&state, target);
+}
+
+/**
+ * srt_file_map_get_warnings:
+ * @self: a map
+ *
+ * Gets a message for each rule that does not do what it says, as the file system is now.
+ *
+ * Returns: (transfer none) (array zero-terminated=1): the messages
+ */
+const char *const *
+srt_file_map_get_warnings (SrtFileMap *self)
+{
+  g_return_val_if_fail (SRT_IS_FILE_MAP (self), NULL);
+
+  return (const char *const *) self->warnings->pdata;
+}
+
+typedef struct
+{
+  SrtPathFunc path_func;
+  SrtGuardFunc guard_func;
+  gpointer user_data;
+} Visitor;
+
+static SrtPathFlags
+get_flags (const SrtPathNode *node, SrtAccess access, SrtAccess above)
+{
+  const SrtRule *rule =
+      node->rules[access == SRT_ACCESS_NONE ? SRT_PATH_LIST_DENY_READ : SRT_PATH_LIST_DENY_WRITE];
+  SrtPathFlags flags = SRT_PATH_NONE;
+
+  if (node->passing_deny != NULL)
+    rule = node->passing_deny;
+
+  if (above == SRT_ACCESS_WRITE && node->leads_to_deny && node->parent != NULL)
+    flags |= SRT_PATH_PINNED;
+  if (above == SRT_ACCESS_NONE && node->needed)
+    flags |= SRT_PATH_NEEDED;
+  if (rule != NULL && rule->key != NULL && (access < above || (flags & SRT_PATH_PINNED)))
+    flags |= SRT_PATH_EXPLICIT;
+  if (access == SRT_ACCESS_WRITE && node->directory_only)
+    flags |= SRT_PATH_EXCEPT_DIRECTORY;
+
+  return flags;
+}
+
+static void
+visit (const SrtPathNode *node, SrtPathState state, const Visitor *visitor)
+{
+  SrtAccess above = srt_path_state_get_access (&state);
+  g_autoptr (GPtrArray) children = NULL;
+  SrtPathFlags flags;
+  SrtAccess access;
+
+  srt_path_state_enter (&state, node);
+  access = srt_path_state_get_access (&state);
+  flags = get_flags (node, access, above);
+
+  if (visitor->path_func != NULL &&
+      (node->parent == NULL || access != above || (flags & (SRT_PATH_PINNED | SRT_PATH_NEEDED))))
+    visitor->path_func (node->path, node->type, access, flags, visitor->user_data);
+
+  /* What exists is guarded too, since a program outside may remove it. */
+  if (visitor->guard_func != NULL &&
+      (access < above ||
+       (above == SRT_ACCESS_WRITE && (node->passing_deny != NULL || node->directory_only))))
+    {
+      g_autofree char *pattern = srt_file_map_escape (node->path);
+
+      visitor->guard_func (pattern, MIN (access, SRT_ACCESS_READ), flags, visitor->user_data);
+    }
+
+  if (node->children == NULL)
+    return;
+
+  children = srt_path_node_sorted_children (node);
+  for (guint i = 0; i < children->len; i++)
+    visit (children->pdata[i], state, visitor);
+}
+
+/**
+ * srt_file_map_foreach_path:
+ * @self: a map
+ * @func: (scope call): called for each path
+ * @user_data: passed to @func
+ *
+ * Lists the root directory, then each path where access changes or that has flags. A path comes
+ * before those beneath it, and those follow it directly.
+ */
+void
+srt_file_map_foreach_path (SrtFileMap *self, SrtPathFunc func, gpointer user_data)
+{
+  g_return_if_fail (SRT_IS_FILE_MAP (self));
+  g_return_if_fail (func != NULL);
+
+  visit (self->root, (SrtPathState){ 0 }, &(Visitor){ .path_func = func, .user_data = user_data });
+}
+
+/**
+ * srt_file_map_foreach_guard:
+ * @self: a map
+ * @func: (scope call): called for each pattern
+ * @user_data: passed to @func
+ *
+ * Lists the names that a command must not create, and that must be protected if something else
+ * creates or replaces them. No guard makes an exception to another.
+ */
+void
+srt_file_map_foreach_guard (SrtFileMap *self, SrtGuardFunc func, gpointer user_data)
+{
+  g_return_if_fail (SRT_IS_FILE_MAP (self));
+  g_return_if_fail (func != NULL);
+
+  visit (self->root, (SrtPathState){ 0 }, &(Visitor){ .guard_func = func, .user_data = user_data });
+
+  for (guint i = 0; i < self->write_globs->len; i++)
+    {
+      g_autofree char *pattern =
+          g_strconcat (g_array_index (self->write_globs, SrtWriteGlob, i).pattern, "/**", NULL);
+
+      func (pattern, SRT_ACCESS_READ, SRT_PATH_EXPLICIT, user_data);
+    }
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "sandbox-runtime.h"
+
+struct _SrtJob
+{
+  GObject parent_instance;
+
+  /* Fixed once the command has started */
+  SrtSandbox *sandbox;
+  SrtCommand *command;
+  SrtPolicy *policy;
+  GPtrArray *filters;
+  GMainContext *context;
+  GCancellable *cancellable;
+  char *directory;
+  GStrv envp;
+  GPtrArray *own_files;
+  SrtFileMap *file_map;
+  SrtProcess *process; /* held from the start until the exit, on the traffic thread */
+};
+
+SrtJob *srt_job_new (SrtSandbox *sandbox, SrtCommand *command, GError **error);
+SrtProcess *srt_job_start (SrtJob *self, GError **error);
+char *srt_job_resolve_directory (SrtPolicy *policy, const char *directory, GError **error);
+
+SrtProcess *srt_process_new (SrtJob *job);
+void srt_process_stopped (SrtProcess *self, int signal_number);
+void srt_process_exited (SrtProcess *self, int wait_status);

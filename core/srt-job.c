@@ -1,0 +1,449 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "srt-command-private.h"
+#include "srt-file-map-private.h"
+#include "srt-job-private.h"
+#include "srt-sandbox-private.h"
+#include "srt-text-private.h"
+#include "srt-traffic-private.h"
+#include "srt-violation-private.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/**
+ * SrtJob:
+ *
+ * One run of a command, as plugins see it.
+ *
+ * Until the command starts, a job belongs to the thread that spawns it. From then on it belongs
+ * to the traffic thread, whose context is [method@Job.get_context]. A plugin keeps its own state
+ * for the run with [method@GObject.Object.set_qdata_full].
+ */
+G_DEFINE_FINAL_TYPE (SrtJob, srt_job, G_TYPE_OBJECT)
+
+static const struct
+{
+  const char *name;
+  const char *scheme;
+} proxy_variables[] = {
+  { "HTTP_PROXY", "http" },
+  { "HTTPS_PROXY", "http" },
+  { "GRPC_PROXY", "http" },
+  { "ALL_PROXY", "socks5h" },
+};
+
+static void
+srt_job_finalize (GObject *object)
+{
+  SrtJob *self = SRT_JOB (object);
+
+  g_clear_object (&self->sandbox);
+  g_clear_object (&self->command);
+  g_clear_object (&self->policy);
+  g_clear_object (&self->cancellable);
+  g_clear_object (&self->file_map);
+  g_clear_pointer (&self->filters, g_ptr_array_unref);
+  g_clear_pointer (&self->own_files, g_ptr_array_unref);
+  g_strfreev (self->envp);
+  g_free (self->directory);
+
+  G_OBJECT_CLASS (srt_job_parent_class)->finalize (object);
+}
+
+static void
+srt_job_class_init (SrtJobClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = srt_job_finalize;
+}
+
+static void
+srt_job_init (SrtJob *self)
+{
+  self->cancellable = g_cancellable_new ();
+}
+
+/* Returns the real path of a working directory that is given from the policy's, or is NULL. */
+char *
+srt_job_resolve_directory (SrtPolicy *policy, const char *directory, GError **error)
+{
+  g_autofree char *path =
+      directory != NULL && g_path_is_absolute (directory)
+          ? g_strdup (directory)
+          : g_build_filename (srt_policy_get_directory (policy), directory, NULL);
+  g_autofree char *quoted = NULL;
+  g_autofree char *real = realpath (path, NULL);
+  int code = real == NULL ? errno : ENOTDIR;
+
+  if (real != NULL && g_file_test (real, G_FILE_TEST_IS_DIR))
+    return g_steal_pointer (&real);
+
+  quoted = srt_text_quote (path);
+  g_set_error (error, SRT_ERROR, SRT_ERROR_FAILED,
+               "cannot use the working directory %s: %s; change to another", quoted,
+               g_strerror (code));
+  return NULL;
+}
+
+static gboolean
+prepare (SrtJob *self, GError **error)
+{
+  const char *const *envp = srt_command_get_environ (self->command);
+
+  self->envp = envp != NULL ? g_strdupv ((char **) envp) : g_get_environ ();
+  srt_job_setenv (self, "SANDBOX_RUNTIME", "1");
+  if (srt_command_get_directory (self->command) != NULL)
+    srt_job_setenv (self, "PWD", self->directory);
+
+  for (guint i = 0; i < self->filters->len; i++)
+    {
+      SrtRequestFilter *filter = self->filters->pdata[i];
+      SrtRequestFilterInterface *iface = SRT_REQUEST_FILTER_GET_IFACE (filter);
+
+      if (iface->prepare != NULL && !iface->prepare (filter, self, error))
+        {
+          if (error != NULL && *error == NULL)
+            g_set_error (error, SRT_ERROR, SRT_ERROR_PLUGIN, "the filter %s refused the command",
+                         G_OBJECT_TYPE_NAME (filter));
+          return FALSE;
+        }
+    }
+
+  return TRUE;
+}
+
+SrtJob *
+srt_job_new (SrtSandbox *sandbox, SrtCommand *command, GError **error)
+{
+  g_autoptr (SrtJob) self = g_object_new (SRT_TYPE_JOB, NULL);
+
+  self->sandbox = g_object_ref (sandbox);
+  self->policy = srt_sandbox_dup_policy (sandbox);
+  self->own_files = srt_sandbox_list_own_files (sandbox, self->policy);
+  self->command = srt_command_copy (command);
+  if (srt_command_get_id (command) == NULL)
+    {
+      g_autofree char *id = g_uuid_string_random ();
+
+      srt_command_set_id (self->command, id);
+    }
+
+  g_mutex_lock (&sandbox->mutex);
+  self->filters = g_ptr_array_copy (sandbox->filters, (GCopyFunc) (GCallback) g_object_ref, NULL);
+  g_mutex_unlock (&sandbox->mutex);
+
+  self->context = srt_traffic_get_context (error);
+  if (self->context == NULL)
+    return NULL;
+
+  self->directory =
+      srt_job_resolve_directory (self->policy, srt_command_get_directory (command), error);
+  if (self->directory == NULL || !prepare (self, error))
+    return NULL;
+
+  return g_steal_pointer (&self);
+}
+
+static gboolean
+wind_down (gpointer data)
+{
+  SrtJob *self = data;
+  SrtViolationSource *source = self->sandbox->violation_source;
+
+  if (source != NULL)
+    SRT_VIOLATION_SOURCE_GET_IFACE (source)->unwatch (source, self);
+  g_cancellable_cancel (self->cancellable);
+
+  return G_SOURCE_REMOVE;
+}
+
+SrtProcess *
+srt_job_start (SrtJob *self, GError **error)
+{
+  SrtViolationSource *source = self->sandbox->violation_source;
+  SrtBackend *backend = self->sandbox->backend;
+  g_autoptr (SrtProcess) process = srt_process_new (self);
+
+  if (source != NULL && !SRT_VIOLATION_SOURCE_GET_IFACE (source)->watch (source, self, error))
+    return NULL;
+
+  /* The command may end before start() has returned. */
+  self->process = g_object_ref (process);
+  if (SRT_BACKEND_GET_IFACE (backend)->start (backend, self, error))
+    return g_steal_pointer (&process);
+
+  g_clear_object (&self->process);
+  srt_context_post (self->context, wind_down, g_object_ref (self), g_object_unref);
+  return NULL;
+}
+
+/**
+ * srt_job_get_command:
+ * @self: a job
+ *
+ * Gets the command, which must not be changed.
+ *
+ * Returns: (transfer none): the command
+ */
+SrtCommand *
+srt_job_get_command (SrtJob *self)
+{
+  g_return_val_if_fail (SRT_IS_JOB (self), NULL);
+
+  return self->command;
+}
+
+/**
+ * srt_job_dup_policy:
+ * @self: a job
+ *
+ * Gets the policy that the command runs under.
+ *
+ * Returns: (transfer full): the policy
+ */
+SrtPolicy *
+srt_job_dup_policy (SrtJob *self)
+{
+  g_return_val_if_fail (SRT_IS_JOB (self), NULL);
+
+  return g_object_ref (self->policy);
+}
+
+/**
+ * srt_job_get_context:
+ * @self: a job
+ *
+ * Gets the main context of the traffic thread. All sandboxes share it, so nothing may block it.
+ *
+ * Returns: (transfer none): the context
+ */
+GMainContext *
+srt_job_get_context (SrtJob *self)
+{
+  g_return_val_if_fail (SRT_IS_JOB (self), NULL);
+
+  return self->context;
+}
+
+/**
+ * srt_job_get_cancellable:
+ * @self: a job
+ *
+ * Gets what is cancelled, on the traffic thread, when the command has ended.
+ *
+ * Returns: (transfer none): the cancellable
+ */
+GCancellable *
+srt_job_get_cancellable (SrtJob *self)
+{
+  g_return_val_if_fail (SRT_IS_JOB (self), NULL);
+
+  return self->cancellable;
+}
+
+/**
+ * srt_job_get_directory:
+ * @self: a job
+ *
+ * Gets the working directory.
+ *
+ * Returns: (type filename): an absolute path without links
+ */
+const char *
+srt_job_get_directory (SrtJob *self)
+{
+  g_return_val_if_fail (SRT_IS_JOB (self), NULL);
+
+  return self->directory;
+}
+
+/**
+ * srt_job_get_environ:
+ * @self: a job
+ *
+ * Gets the command's environment, as it stands.
+ *
+ * Returns: (transfer none) (array zero-terminated=1) (element-type filename): the variables
+ */
+const char *const *
+srt_job_get_environ (SrtJob *self)
+{
+  g_return_val_if_fail (SRT_IS_JOB (self), NULL);
+
+  return (const char *const *) self->envp;
+}
+
+/**
+ * srt_job_setenv:
+ * @self: a job whose command has not started
+ * @name: (type filename): a variable's name
+ * @value: (nullable) (type filename): its value, or %NULL to remove it
+ *
+ * Changes the command's environment.
+ */
+void
+srt_job_setenv (SrtJob *self, const char *name, const char *value)
+{
+  g_autofree char *copy = g_strdup (value);
+
+  g_return_if_fail (SRT_IS_JOB (self));
+  g_return_if_fail (name != NULL);
+
+  /* An environment can hold a name twice, and only unsetting removes both. */
+  self->envp = g_environ_unsetenv (self->envp, name);
+  if (copy != NULL)
+    self->envp = g_environ_setenv (self->envp, name, copy, TRUE);
+}
+
+static void
+setenv_in_both_cases (SrtJob *self, const char *name, const char *value)
+{
+  g_autofree char *lower = g_ascii_strdown (name, -1);
+
+  srt_job_setenv (self, name, value);
+  srt_job_setenv (self, lower, value);
+}
+
+/**
+ * srt_job_set_proxy_port:
+ * @self: a job whose command has not started
+ * @port: where the backend listens, on the loopback that the command sees
+ *
+ * Sets the variables that lead programs to the proxy.
+ */
+void
+srt_job_set_proxy_port (SrtJob *self, guint16 port)
+{
+  g_return_if_fail (SRT_IS_JOB (self));
+
+  for (gsize i = 0; i < G_N_ELEMENTS (proxy_variables); i++)
+    {
+      g_autofree char *url = g_strdup_printf ("%s://127.0.0.1:%u", proxy_variables[i].scheme, port);
+
+      setenv_in_both_cases (self, proxy_variables[i].name, url);
+    }
+
+  setenv_in_both_cases (self, "NO_PROXY", "localhost,127.0.0.1,::1");
+  srt_job_setenv (self, "NODE_USE_ENV_PROXY", "1");
+}
+
+/**
+ * srt_job_protect_path:
+ * @self: a job whose command has not started
+ * @path: (type filename): an absolute path
+ *
+ * Keeps the command from writing something that a plugin loads or runs outside the sandbox.
+ */
+void
+srt_job_protect_path (SrtJob *self, const char *path)
+{
+  g_return_if_fail (SRT_IS_JOB (self));
+  g_return_if_fail (path != NULL && g_path_is_absolute (path));
+
+  g_ptr_array_add (self->own_files, g_strdup (path));
+  g_clear_object (&self->file_map);
+}
+
+/**
+ * srt_job_get_file_map:
+ * @self: a job
+ *
+ * Gets the file rules for this run. The first call walks the file system.
+ *
+ * Returns: (transfer none): the map, valid until [method@Job.protect_path] is next called
+ */
+SrtFileMap *
+srt_job_get_file_map (SrtJob *self)
+{
+  g_return_val_if_fail (SRT_IS_JOB (self), NULL);
+
+  if (self->file_map == NULL)
+    self->file_map = srt_file_map_new (self->policy, self->directory, self->own_files);
+
+  return self->file_map;
+}
+
+/**
+ * srt_job_serve:
+ * @self: a job
+ * @socket: a connection that the command made
+ * @host: (nullable): the canonical host that the command believes it has reached, or %NULL if it
+ *   connected to the proxy
+ * @port: the port that goes with @host
+ *
+ * Hands a connection from the backend to the network filter.
+ */
+void
+srt_job_serve (SrtJob *self, GSocket *socket, const char *host, guint16 port)
+{
+  SrtNetworkFilter *filter;
+
+  g_return_if_fail (SRT_IS_JOB (self));
+  g_return_if_fail (G_IS_SOCKET (socket));
+
+  filter = self->sandbox->network_filter;
+  g_socket_set_blocking (socket, FALSE);
+  SRT_NETWORK_FILTER_GET_IFACE (filter)->serve (filter, self, socket, host, port);
+}
+
+/**
+ * srt_job_report_violation:
+ * @self: a job
+ * @kind: what kind of thing was refused
+ * @target: (type filename): a path, `HOST:PORT` or `METHOD URL`; it is made safe to show
+ * @decision: the denial
+ *
+ * Tells the application of a refusal. Any thread may call this.
+ */
+void
+srt_job_report_violation (SrtJob *self,
+                          SrtViolationKind kind,
+                          const char *target,
+                          SrtDecision *decision)
+{
+  g_autoptr (SrtViolation) violation = NULL;
+
+  g_return_if_fail (SRT_IS_JOB (self));
+  g_return_if_fail (kind <= SRT_VIOLATION_UNIX_SOCKET);
+  g_return_if_fail (target != NULL);
+  g_return_if_fail (decision != NULL && !srt_decision_is_allowed (decision));
+
+  violation = srt_violation_new (kind, target, decision, self->command);
+  srt_sandbox_queue_violation (self->sandbox, violation);
+}
+
+/**
+ * srt_job_report_stop:
+ * @self: a job
+ * @signal_number: the signal that stopped the command
+ *
+ * Tells the application that a command under %SRT_COMMAND_JOB_CONTROL has been suspended.
+ */
+void
+srt_job_report_stop (SrtJob *self, int signal_number)
+{
+  g_return_if_fail (SRT_IS_JOB (self));
+  g_return_if_fail (self->process != NULL);
+
+  srt_process_stopped (self->process, signal_number);
+}
+
+/**
+ * srt_job_report_exit:
+ * @self: a job
+ * @wait_status: the command's status, as `waitpid()` gives it
+ *
+ * Ends the job. The backend calls this once, when nothing that the command started is running.
+ */
+void
+srt_job_report_exit (SrtJob *self, int wait_status)
+{
+  g_autoptr (SrtProcess) process = NULL;
+
+  g_return_if_fail (SRT_IS_JOB (self));
+  g_return_if_fail (self->process != NULL);
+
+  process = g_steal_pointer (&self->process);
+  wind_down (self);
+  srt_process_exited (process, wait_status);
+}

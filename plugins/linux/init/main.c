@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* srt-init: PID 1 of a sandbox. bwrap runs it from a descriptor, and it is static, so that no rule
+ * can hide it or its loader. See srt-protocol.h for its conversation with the host. */
+
+#include "command.h"
+#include "mounts.h"
+#include "supervisor.h"
+#include "util.h"
+
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* An application may have leaked descriptors into bwrap, which passes everything on. */
+static void
+close_inherited (void)
+{
+  if (syscall (SYS_close_range, SRT_INIT_FD, ~0u, 0) != 0)
+    for (long fd = sysconf (_SC_OPEN_MAX); fd >= SRT_INIT_FD; fd--)
+      close ((int) fd);
+
+  if (fcntl (SRT_CONTROL_FD, F_SETFD, FD_CLOEXEC) != 0)
+    die ("keep the control socket");
+}
+
+/* The socket belongs to our network namespace wherever it is held, so the host accepts on it. */
+static void
+send_listener (void)
+{
+  struct sockaddr_in address = { AF_INET, htons (SRT_PROXY_PORT), { htonl (INADDR_LOOPBACK) } };
+  autoclose int fd = socket (AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+  if (fd < 0 || bind (fd, (struct sockaddr *) &address, sizeof address) != 0 || listen (fd, SOMAXCONN) != 0 || !srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_LISTENER, 0, NULL, fd, 0))
+    die ("listen for the proxy");
+}
+
+int
+main (void)
+{
+  static Plan plan;
+  sigset_t all;
+
+  if (getpid () != 1) {
+    fputs ("srt-init is a part of srt, and is not run by hand\n", stderr);
+    return 125;
+  }
+
+  sigfillset (&all);
+  sigprocmask (SIG_SETMASK, &all, NULL);
+
+  /* Not "srt-init": "pkill srt" would look to us like a signal for the whole process group. */
+  prctl (PR_SET_NAME, "sandbox-init", 0, 0, 0);
+
+  /* The command has our user id, and must not be able to trace us or open our descriptors. */
+  if (prctl (PR_SET_DUMPABLE, 0, 0, 0, 0) != 0)
+    die ("protect srt-init from tracing");
+
+  close_inherited ();
+  send_listener ();
+  plan_receive (&plan);
+
+  if ((plan.flags & SRT_PLAN_MOUNT) && !mounts_apply (&plan)) {
+    srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_CANNOT_MOUNT, 0, NULL, -1, 0);
+    return 125;
+  }
+
+  supervise (&plan, command_start (&plan));
+}

@@ -1,0 +1,232 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Carries out the mount plan. bwrap could, but its cost grows with the square of the mounts.
+ *
+ * bwrap leaves us in an empty tmpfs that holds the host's tree, /dev and /proc. The new tree is
+ * stacked on that root, which stays in the namespace, out of reach. Every path is opened without
+ * following links and is then used by descriptor, so a path that changes meanwhile cannot turn a
+ * mount elsewhere. */
+
+#include "mounts.h"
+#include "util.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/mount.h>
+#include <linux/openat2.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define INERT (MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV)
+
+/* A file that is replaced between our opening it and mounting on it is opened again. */
+#define MAX_ATTEMPTS 16
+
+static struct {
+  int staging;
+  int host;
+  int blank_directory;
+  int blank_file;
+  int root;
+} trees = { -1, -1, -1, -1, -1 };
+
+static int
+open_beneath (int tree, const char *path, int flags)
+{
+  return open_resolved (tree, path[1] != '\0' ? path + 1 : ".", O_PATH | flags, RESOLVE_NO_SYMLINKS);
+}
+
+/* The copy is private, or what the host mounts later would appear in it, writable. */
+static int
+set_attributes (int tree, unsigned flags, uint64_t attributes)
+{
+  struct mount_attr change = { .attr_set = attributes, .propagation = MS_PRIVATE };
+
+  return (int) syscall (SYS_mount_setattr, tree, "", AT_EMPTY_PATH | flags, &change, sizeof change);
+}
+
+static int
+copy_mount (int fd, unsigned flags)
+{
+  return (int) syscall (SYS_open_tree, fd, "", AT_EMPTY_PATH | OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | flags);
+}
+
+static int
+copy_tree (int tree, const char *path, uint64_t attributes)
+{
+  autoclose int fd = open_beneath (tree, path, 0);
+  autoclose int copy = fd >= 0 ? copy_mount (fd, AT_RECURSIVE) : -1;
+
+  return copy >= 0 && set_attributes (copy, AT_RECURSIVE, attributes) == 0 ? steal_fd (&copy) : -1;
+}
+
+static int
+new_tmpfs (const char *mode)
+{
+  autoclose int context = (int) syscall (SYS_fsopen, "tmpfs", FSOPEN_CLOEXEC);
+
+  if (context < 0 || syscall (SYS_fsconfig, context, FSCONFIG_SET_STRING, "mode", mode, 0) != 0 || syscall (SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) != 0)
+    return -1;
+
+  return (int) syscall (SYS_fsmount, context, FSMOUNT_CLOEXEC, INERT);
+}
+
+static bool
+attach (int tree, int place)
+{
+  return syscall (SYS_move_mount, tree, "", place, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
+}
+
+static int
+copy_blank_for (int place)
+{
+  struct stat info;
+
+  if (fstat (place, &info) != 0)
+    return -1;
+
+  return copy_mount (S_ISDIR (info.st_mode) ? trees.blank_directory : trees.blank_file, 0);
+}
+
+static int
+make_tree (const Mount *mount, int place)
+{
+  switch (mount->kind) {
+  case SRT_MOUNT_READ:
+    return copy_tree (trees.host, mount->path, INERT | MOUNT_ATTR_RDONLY);
+  case SRT_MOUNT_WRITE:
+    return copy_tree (trees.host, mount->path, INERT);
+  case SRT_MOUNT_PROTECT:
+    return copy_tree (trees.root, mount->path, MOUNT_ATTR_RDONLY);
+  case SRT_MOUNT_DEV:
+  case SRT_MOUNT_PROC:
+    return copy_tree (trees.staging, mount->path, MOUNT_ATTR_NOSUID);
+  case SRT_MOUNT_SCREEN:
+    return new_tmpfs ("111");
+  case SRT_MOUNT_PRIVATE:
+    return new_tmpfs ("1777");
+  default:
+    return copy_blank_for (place);
+  }
+}
+
+static bool
+is_pin (const Mount *mount)
+{
+  return mount->kind == SRT_MOUNT_PIN || mount->kind == SRT_MOUNT_PIN_LINK;
+}
+
+/* The kernel will not rename or remove a name that has a mount on it anywhere in the namespace.
+ * So a pin goes on the host's tree, where no rename inside has to cross it. */
+static bool
+mount_over (const Mount *mount)
+{
+  for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+    autoclose int place = is_pin (mount) ? open_beneath (trees.host, mount->path, O_NOFOLLOW) : open_beneath (trees.root, mount->path, 0);
+    autoclose int tree = -1;
+
+    /* What is gone, or what we cannot reach with all our rights, needs no mount. */
+    if (place < 0)
+      return errno == ENOENT || errno == EACCES;
+
+    tree = make_tree (mount, place);
+    if (tree >= 0 && attach (tree, place))
+      return true;
+    if (errno != ENOENT && errno != EACCES)
+      return false;
+  }
+
+  /* An allowed path that went away leaves an empty place in a screen. */
+  return mount->kind == SRT_MOUNT_WRITE || mount->kind == SRT_MOUNT_READ;
+}
+
+static bool
+seal (const char *path)
+{
+  autoclose int fd = open_beneath (trees.root, path, 0);
+
+  return fd >= 0 ? set_attributes (fd, 0, MOUNT_ATTR_RDONLY) == 0 : errno == ENOENT;
+}
+
+static bool
+apply (const Mount *mount)
+{
+  const char *name = mount->path + 1;
+
+  switch (mount->kind) {
+  case SRT_MOUNT_MAKE_PASSAGE:
+    return mkdirat (trees.root, name, 0111) == 0;
+  case SRT_MOUNT_MAKE_DIRECTORY:
+    return mkdirat (trees.root, name, 0755) == 0 || errno == EEXIST;
+  case SRT_MOUNT_MAKE_FILE:
+    return mknodat (trees.root, name, S_IFREG, 0) == 0 || errno == EEXIST;
+  case SRT_MOUNT_MAKE_LINK:
+    return symlinkat (mount->link_target, trees.root, name) == 0;
+  case SRT_MOUNT_SEAL:
+  case SRT_MOUNT_SEAL_DEVICE:
+    return seal (mount->path);
+  default:
+    return mount_over (mount);
+  }
+}
+
+static void
+apply_or_die (const Mount *mount)
+{
+  if (apply (mount))
+    return;
+
+  if (errno == ENOSPC)
+    die ("mount %s (the rules match more paths than fs.mount-max allows; deny directories rather than many files)", mount->path);
+  die ("mount %s", mount->path);
+}
+
+static bool
+open_staging (void)
+{
+  trees.staging = open ("/", O_PATH | O_CLOEXEC);
+  trees.host = open (SRT_HOST_TREE, O_PATH | O_CLOEXEC);
+  if (mkdir ("/blank-directory", 0) != 0 || mknod ("/blank-file", S_IFREG, 0) != 0)
+    return false;
+
+  trees.blank_directory = open ("/blank-directory", O_PATH | O_CLOEXEC);
+  trees.blank_file = open ("/blank-file", O_PATH | O_CLOEXEC);
+
+  /* Copies of the blanks take this over, so nobody can change their modes. */
+  return trees.host >= 0 && trees.blank_directory >= 0 && trees.blank_file >= 0 && set_attributes (trees.staging, 0, INERT | MOUNT_ATTR_RDONLY) == 0;
+}
+
+bool
+mounts_apply (const Plan *plan)
+{
+  mode_t saved_umask = umask (0);
+
+  /* bwrap's own mount namespace belongs to an outer user namespace. */
+  if (unshare (CLONE_NEWNS) != 0 || !open_staging ())
+    return false;
+
+  trees.root = make_tree (&plan->mounts[0], trees.staging);
+  if (trees.root < 0 || !attach (trees.root, trees.staging))
+    return false;
+
+  for (size_t i = 1; i < plan->n_mounts; i++)
+    if (!is_pin (&plan->mounts[i]))
+      apply_or_die (&plan->mounts[i]);
+
+  /* A pin covers what is beneath it in the host's tree, so they come last, the deepest first. */
+  for (size_t i = plan->n_mounts - 1; i > 0; i--)
+    if (is_pin (&plan->mounts[i]))
+      apply_or_die (&plan->mounts[i]);
+
+  if (fchdir (trees.root) != 0 || chroot (".") != 0)
+    die ("enter the sandbox's root");
+
+  close_fd (&trees.staging);
+  close_fd (&trees.host);
+  umask (saved_umask);
+
+  return true;
+}

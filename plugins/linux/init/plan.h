@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "srt-protocol.h"
+
+#include <linux/filter.h>
+
+typedef struct {
+  SrtMountKind kind;
+  const char *path;
+  const char *link_target;
+} Mount;
+
+typedef struct {
+  int fd;
+  int target;
+} Descriptor;
+
+/* All that the host asks for. It lives as long as the process. */
+typedef struct {
+  SrtPlanFlags flags;
+  char **argv;
+  size_t argc;
+  char **envp;
+  size_t envc;
+  const char *directory;
+  struct sock_fprog syscall_filter;
+  Mount *mounts;
+  size_t n_mounts;
+  Descriptor *descriptors;
+  size_t n_descriptors;
+  int terminal_fd;
+} Plan;
+
+void plan_receive (Plan *plan);

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "supervisor.h"
+#include "util.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* How long the host may take to pass on its copy of a signal. */
+#define ECHO_MS 1000
+
+typedef struct {
+  const Plan *plan;
+  pid_t command;
+  int signal_fd;
+  int64_t echo_until[NSIG];
+} Supervisor;
+
+__attribute__ ((noreturn)) static void
+finish (int wait_status)
+{
+  /* The kernel would do this when we exit, but the host is about to say that it has been done. */
+  kill (-1, SIGKILL);
+  while (waitpid (-1, NULL, __WALL) > 0)
+    continue;
+
+  srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_EXITED, wait_status, NULL, -1, 0);
+  _exit (0);
+}
+
+static void
+reap (const Supervisor *self)
+{
+  int status;
+  pid_t pid;
+
+  while ((pid = waitpid (-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0) {
+    if (pid == self->command && WIFSTOPPED (status))
+      srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_STOPPED, WSTOPSIG (status), NULL, -1, 0);
+    else if (pid == self->command)
+      finish (status);
+  }
+}
+
+static void
+signal_group (const Supervisor *self, int number)
+{
+  pid_t group = getpgid (self->command);
+
+  /* A group that was made outside has no number in here. */
+  kill (group > 0 ? -group : self->command, number);
+}
+
+/* We share the host's process group. A signal from outside that reaches us was sent to that whole
+ * group, by the terminal or by killpg(), so it is meant for all of the command's. The host got it
+ * too and cannot tell, so its copy is dropped. SIGCONT always waits for the host, which may have
+ * to hand over the terminal first. */
+static void
+read_signals (Supervisor *self)
+{
+  struct signalfd_siginfo info;
+
+  while (read (self->signal_fd, &info, sizeof info) == sizeof info) {
+    int number = (int) info.ssi_signo;
+
+    if (number == SIGCHLD) {
+      reap (self);
+    } else if (info.ssi_pid == 0 && number != SIGCONT && number != SIGPIPE) {
+      self->echo_until[number] = now_ms () + ECHO_MS;
+      if (self->plan->flags & SRT_PLAN_OWN_GROUP)
+        signal_group (self, number);
+    }
+  }
+}
+
+static void
+pass_signal (Supervisor *self, int number)
+{
+  if (number <= 0 || number >= NSIG)
+    return;
+
+  read_signals (self);
+  if (now_ms () < self->echo_until[number])
+    self->echo_until[number] = 0;
+  else if (number == SIGCONT || number == SIGTSTP)
+    signal_group (self, number);
+  else
+    kill (self->command, number);
+}
+
+static void
+read_control (Supervisor *self)
+{
+  SrtMessage message;
+  autoclose int fd = -1;
+
+  if (srt_message_receive (SRT_CONTROL_FD, &message, &fd, 0) <= 0)
+    finish (SIGKILL);
+
+  if (message.type == SRT_MESSAGE_SIGNAL)
+    pass_signal (self, message.value);
+  else if (message.type == SRT_MESSAGE_FOREGROUND)
+    tcsetpgrp (self->plan->terminal_fd, getpgid (self->command));
+}
+
+void
+supervise (const Plan *plan, pid_t command)
+{
+  Supervisor self = { plan, command };
+  sigset_t all;
+
+  sigfillset (&all);
+  self.signal_fd = signalfd (-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
+  if (self.signal_fd < 0)
+    die ("watch for signals");
+
+  for (;;) {
+    struct pollfd fds[] = { { self.signal_fd, POLLIN }, { SRT_CONTROL_FD, POLLIN } };
+
+    if (poll (fds, N_ELEMENTS (fds), -1) < 0 && errno != EINTR)
+      die ("wait for events");
+
+    if (fds[0].revents != 0)
+      read_signals (&self);
+    if (fds[1].revents != 0)
+      read_control (&self);
+  }
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "util.h"
+#include "srt-protocol.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+void
+close_fd (int *fd)
+{
+  int saved = errno;
+
+  if (*fd >= 0)
+    close (*fd);
+  *fd = -1;
+  errno = saved;
+}
+
+int
+steal_fd (int *fd)
+{
+  int stolen = *fd;
+
+  *fd = -1;
+  return stolen;
+}
+
+void
+die (const char *format, ...)
+{
+  SrtMessage message;
+  int code = errno;
+  va_list args;
+
+  va_start (args, format);
+  vsnprintf (message.text, sizeof message.text, format, args);
+  va_end (args);
+
+  srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_FAILED, code, message.text, -1, 0);
+  _exit (125);
+}
+
+void *
+grow (void *array, size_t length, size_t item_size)
+{
+  if ((length & (length - 1)) == 0)
+    array = reallocarray (array, length * 2 + 2, item_size);
+  if (array == NULL)
+    die ("allocate memory");
+
+  memset ((char *) array + length * item_size, 0, 2 * item_size);
+  return array;
+}
+
+int
+open_resolved (int directory_fd, const char *path, int flags, uint64_t resolve)
+{
+  struct open_how how = { .flags = (unsigned) (flags | O_CLOEXEC), .resolve = resolve };
+
+  return (int) syscall (SYS_openat2, directory_fd, path, &how, sizeof how);
+}
+
+int64_t
+now_ms (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return (int64_t) now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}

@@ -1,0 +1,299 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "srt-bwrap.h"
+#include "srt-linux-util.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#define ARGUMENTS_FD (SRT_INIT_FD + 1)
+#define N_CHILD_FDS (ARGUMENTS_FD + 1)
+#define MAX_ERROR_LENGTH 1024
+
+static const char *const system_directories[] = { "/usr/bin", "/bin", "/usr/local/bin", NULL };
+
+/* Package managers put the project's own directories in PATH, and a command may write there. */
+static gboolean
+is_trustworthy (SrtJob *job, const char *path)
+{
+  g_autofree char *directory = g_path_get_dirname (path);
+  g_autofree char *real = NULL;
+  g_autoptr (SrtDecision) decision = NULL;
+  const char *project = srt_job_get_directory (job);
+
+  if (g_strv_contains (system_directories, directory))
+    return TRUE;
+
+  real = realpath (directory, NULL);
+  if (real == NULL || (srt_path_contains (project, real) && !srt_path_contains (project, g_get_home_dir ())))
+    return FALSE;
+
+  decision = srt_file_map_check (srt_job_get_file_map (job), directory, SRT_ACCESS_WRITE);
+  return !srt_decision_is_allowed (decision);
+}
+
+/* Finds bwrap in our own PATH, and keeps the command from changing what the next run finds. */
+char *
+srt_bwrap_find (SrtJob *job, GError **error)
+{
+  const char *search_path = g_getenv ("PATH");
+  g_auto (GStrv) directories = search_path != NULL ? g_strsplit (search_path, ":", -1) : g_strdupv ((char **) system_directories);
+
+  for (char **directory = directories; *directory != NULL; directory++) {
+    g_autofree char *path = g_build_filename (*directory, "bwrap", NULL);
+    gboolean found;
+
+    if (!g_path_is_absolute (path))
+      continue;
+
+    found = g_file_test (path, G_FILE_TEST_IS_REGULAR) && access (path, X_OK) == 0 && is_trustworthy (job, path);
+    if (found || g_strv_contains (system_directories, *directory))
+      srt_job_protect_path (job, path);
+    if (found)
+      return g_steal_pointer (&path);
+  }
+
+  g_set_error_literal (error, SRT_ERROR, SRT_ERROR_NOT_SUPPORTED, "bwrap was not found in PATH (directories in the project, or that the command may write, do not count); install the package bubblewrap, for example with \"sudo apt install bubblewrap\"");
+  return NULL;
+}
+
+G_GNUC_NULL_TERMINATED static void
+add (GString *arguments, ...)
+{
+  const char *argument;
+  va_list args;
+
+  va_start (args, arguments);
+  while ((argument = va_arg (args, const char *)) != NULL)
+    g_string_append_len (arguments, argument, (gssize) strlen (argument) + 1);
+  va_end (args);
+}
+
+static void
+add_dev (GString *arguments, const SrtBwrapOptions *options)
+{
+  add (arguments, "--dev", "/dev", NULL);
+
+  /* The host's /dev/pts is out of sight, and ttyname() must find the terminal somewhere. */
+  if (options->console != NULL)
+    add (arguments, "--dev-bind-try", options->console, "/dev/console", NULL);
+}
+
+static void
+add_proc (GString *arguments, const SrtBwrapOptions *options)
+{
+  if (options->host_proc)
+    add (arguments, "--bind", "/proc", "/proc", NULL);
+  else
+    add (arguments, "--proc", "/proc", NULL);
+}
+
+static void
+add_mount (GString *arguments, const SrtBwrapOptions *options, const SrtMount *mount)
+{
+  const char *path = mount->path;
+
+  switch (mount->kind) {
+  case SRT_MOUNT_READ:
+  case SRT_MOUNT_PROTECT:
+    add (arguments, "--ro-bind-try", path, path, NULL);
+    break;
+  case SRT_MOUNT_WRITE:
+    add (arguments, "--bind-try", path, path, NULL);
+    break;
+  case SRT_MOUNT_HIDE_DIRECTORY:
+    add (arguments, "--perms", "0000", "--tmpfs", path, "--remount-ro", path, NULL);
+    break;
+  case SRT_MOUNT_HIDE_FILE:
+    /* bwrap binds it "nodev", so it cannot be opened. */
+    add (arguments, "--ro-bind", "/dev/null", path, NULL);
+    break;
+  case SRT_MOUNT_SCREEN:
+    add (arguments, "--perms", "0111", "--tmpfs", path, NULL);
+    break;
+  case SRT_MOUNT_PRIVATE:
+    add (arguments, "--perms", "1777", "--tmpfs", path, NULL);
+    break;
+  case SRT_MOUNT_DEV:
+    add_dev (arguments, options);
+    break;
+  case SRT_MOUNT_PROC:
+    add_proc (arguments, options);
+    break;
+  case SRT_MOUNT_MAKE_PASSAGE:
+    add (arguments, "--perms", "0111", "--dir", path, NULL);
+    break;
+  case SRT_MOUNT_MAKE_LINK:
+    add (arguments, "--symlink", mount->link_target, path, NULL);
+    break;
+  case SRT_MOUNT_SEAL:
+    add (arguments, "--remount-ro", path, NULL);
+    break;
+  case SRT_MOUNT_MAKE_DIRECTORY: /* bwrap makes its own mount points */
+  case SRT_MOUNT_MAKE_FILE:
+  case SRT_MOUNT_PIN: /* done beforehand */
+  case SRT_MOUNT_PIN_LINK: /* bwrap cannot */
+  case SRT_MOUNT_SEAL_DEVICE:
+    break;
+  }
+}
+
+static void
+add_mounts (GString *arguments, const SrtBwrapOptions *options)
+{
+  GArray *mounts = options->mounts;
+
+  /* The pins go on a copy of the host's tree, which the real root then covers. */
+  add (arguments, "--ro-bind", "/", "/", NULL);
+  for (guint i = 0; i < mounts->len; i++) {
+    const SrtMount *mount = &g_array_index (mounts, SrtMount, i);
+
+    if (mount->kind == SRT_MOUNT_PIN)
+      add (arguments, "--ro-bind-try", mount->path, mount->path, NULL);
+  }
+
+  for (guint i = 0; i < mounts->len; i++)
+    add_mount (arguments, options, &g_array_index (mounts, SrtMount, i));
+}
+
+/* They go through a file, so that no path of the policy's shows in the process list. */
+static int
+store_arguments (const SrtBwrapOptions *options, GError **error)
+{
+  g_autoptr (GString) arguments = g_string_new (NULL);
+
+  /* No --die-with-parent: it fires when the spawning thread exits, and the control socket does
+   * the job without that fault. */
+  add (arguments, "--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--as-pid-1", "--chdir", "/", "--cap-drop", "ALL", NULL);
+
+  if (options->mounts != NULL) {
+    add_mounts (arguments, options);
+  } else {
+    add (arguments, "--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_SYS_CHROOT", "--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_SETPCAP", "--bind", "/", SRT_HOST_TREE, NULL);
+    add_dev (arguments, options);
+    add_proc (arguments, options);
+  }
+
+  return srt_memfd_new ("srt-bwrap", arguments->str, arguments->len, error);
+}
+
+/* @fds are the child's descriptors, by number. Returns 0 or an errno. */
+static int
+spawn (const SrtBwrapOptions *options, const int *fds, pid_t *pid)
+{
+  g_autofree char *arguments_fd = g_strdup_printf ("%d", ARGUMENTS_FD);
+  const char *argv[] = { options->program, "--args", arguments_fd, "/proc/self/fd/" G_STRINGIFY (SRT_INIT_FD), NULL };
+  char *envp[] = { NULL };
+  posix_spawn_file_actions_t actions;
+  posix_spawnattr_t attributes;
+  int copies[N_CHILD_FDS];
+  sigset_t signals;
+  int code = 0;
+
+  /* Placing one descriptor must not overwrite the next. */
+  posix_spawn_file_actions_init (&actions);
+  for (int i = 0; i < N_CHILD_FDS; i++) {
+    copies[i] = fcntl (fds[i], F_DUPFD_CLOEXEC, N_CHILD_FDS);
+    if (code == 0)
+      code = copies[i] >= 0 ? posix_spawn_file_actions_adddup2 (&actions, copies[i], i) : errno;
+  }
+#ifdef HAVE_POSIX_SPAWN_FILE_ACTIONS_ADDCLOSEFROM_NP
+  posix_spawn_file_actions_addclosefrom_np (&actions, N_CHILD_FDS);
+#endif
+
+  /* With every signal blocked, Ctrl-C cannot end bwrap before the command has had its say. What
+   * the caller ignores stays ignored for the command, except that GIO ignores SIGPIPE unasked. */
+  posix_spawnattr_init (&attributes);
+  sigfillset (&signals);
+  posix_spawnattr_setsigmask (&attributes, &signals);
+  sigemptyset (&signals);
+  sigaddset (&signals, SIGPIPE);
+  sigaddset (&signals, SIGCHLD);
+  posix_spawnattr_setsigdefault (&attributes, &signals);
+  posix_spawnattr_setflags (&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (options->new_session ? POSIX_SPAWN_SETSID : 0));
+
+  if (code == 0)
+    code = posix_spawn (pid, options->program, &actions, &attributes, (char **) argv, envp);
+
+  for (int i = 0; i < N_CHILD_FDS; i++)
+    srt_fd_clear (&copies[i]);
+  posix_spawnattr_destroy (&attributes);
+  posix_spawn_file_actions_destroy (&actions);
+
+  return code;
+}
+
+SrtBwrap *
+srt_bwrap_spawn (const SrtBwrapOptions *options, GError **error)
+{
+  g_autoptr (SrtBwrap) self = g_new (SrtBwrap, 1);
+  g_auto (SrtFd) init = open (options->init_path, O_RDONLY | O_CLOEXEC);
+  g_auto (SrtFd) arguments = -1;
+  g_auto (SrtFd) null = -1;
+  g_auto (SrtFd) child_control = -1;
+  g_auto (SrtFd) child_stderr = -1;
+  int pair[2];
+  int code;
+
+  *self = (SrtBwrap){ 0, -1, -1 };
+  if (init < 0) {
+    g_set_error (error, SRT_ERROR, SRT_ERROR_PLUGIN, "cannot open %s: %s; install srt again", options->init_path, g_strerror (errno));
+    return NULL;
+  }
+
+  arguments = store_arguments (options, error);
+  if (arguments < 0 || !g_unix_open_pipe (pair, FD_CLOEXEC, error))
+    return NULL;
+  self->stderr_fd = pair[0];
+  child_stderr = pair[1];
+
+  null = open ("/dev/null", O_RDWR | O_CLOEXEC);
+  if (null < 0 || socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0) {
+    srt_throw_errno (error, "make the sandbox's control socket");
+    return NULL;
+  }
+  self->control_fd = pair[0];
+  child_control = pair[1];
+
+  code = spawn (options, (int[N_CHILD_FDS]){ null, null, child_stderr, child_control, init, arguments }, &self->pid);
+  if (code != 0) {
+    self->pid = 0;
+    g_set_error (error, SRT_ERROR, SRT_ERROR_FAILED, "cannot run %s: %s", options->program, g_strerror (code));
+    return NULL;
+  }
+
+  return g_steal_pointer (&self);
+}
+
+/* Ends the sandbox, waits until it has gone, and returns what bwrap printed. */
+char *
+srt_bwrap_finish (SrtBwrap *self)
+{
+  GString *output = g_string_new (NULL);
+  char buffer[256];
+  gssize length;
+
+  srt_fd_clear (&self->control_fd);
+  while (self->pid > 0 && (length = TEMP_FAILURE_RETRY (read (self->stderr_fd, buffer, sizeof buffer))) > 0)
+    if (output->len < MAX_ERROR_LENGTH)
+      g_string_append_len (output, buffer, length);
+  srt_fd_clear (&self->stderr_fd);
+
+  /* GLib's child watch would install a handler for SIGCHLD on some kernels. */
+  if (self->pid > 0)
+    TEMP_FAILURE_RETRY (waitpid (self->pid, NULL, 0));
+  self->pid = 0;
+
+  return g_strchomp (g_string_free (output, FALSE));
+}
+
+void
+srt_bwrap_free (SrtBwrap *self)
+{
+  g_free (srt_bwrap_finish (self));
+  g_free (self);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "srt-linux-backend.h"
+
+GObject *
+srt_plugin_create (SrtPlugin *plugin, GType interface_type, GError **error)
+{
+  g_autofree char *init_path = srt_plugin_build_filename (plugin, "srt-init");
+
+  return G_OBJECT (srt_linux_backend_new (init_path));
+}

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "srt-linux-util.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+/* Whether @path is @directory or lies beneath it. Both are absolute and clean. */
+gboolean
+srt_path_contains (const char *directory, const char *path)
+{
+  gsize length = strlen (directory);
+
+  return length == 1 || (strncmp (path, directory, length) == 0 && (path[length] == '\0' || path[length] == '/'));
+}
+
+/* Returns @text with octal escapes for whatever could break a line or drive a terminal. */
+char *
+srt_printable (const char *text)
+{
+  GString *printable = g_string_new (NULL);
+
+  while (*text != '\0') {
+    gunichar c = g_utf8_get_char_validated (text, -1);
+
+    if (g_unichar_validate (c) && g_unichar_isprint (c)) {
+      g_string_append_unichar (printable, c);
+      text = g_utf8_next_char (text);
+    } else {
+      g_string_append_printf (printable, "\\%03o", (guchar) *text++);
+    }
+  }
+
+  return g_string_free (printable, FALSE);
+}
+
+/* Sets "cannot ACTION: REASON" from errno, and returns FALSE. */
+gboolean
+srt_throw_errno (GError **error, const char *action)
+{
+  const char *reason = g_strerror (errno);
+
+  g_set_error (error, SRT_ERROR, SRT_ERROR_FAILED, "cannot %s: %s", action, reason);
+  return FALSE;
+}
+
+/* Returns a file that holds @data, with its offset at the start. */
+int
+srt_memfd_new (const char *name, gconstpointer data, gsize length, GError **error)
+{
+  g_auto (SrtFd) fd = memfd_create (name, MFD_CLOEXEC);
+  gssize written = 0;
+
+  for (gsize done = 0; fd >= 0 && written >= 0 && done < length; done += written)
+    written = TEMP_FAILURE_RETRY (pwrite (fd, (const char *) data + done, length - done, (off_t) done));
+
+  if (fd < 0 || written < 0) {
+    srt_throw_errno (error, "store the sandbox's plan");
+    return -1;
+  }
+
+  return g_steal_fd (&fd);
+}
+
+GSource *
+srt_watch_fd (GMainContext *context, int fd, GUnixFDSourceFunc func, gpointer data)
+{
+  GSource *source = g_unix_fd_source_new (fd, G_IO_IN);
+
+  g_source_set_callback (source, G_SOURCE_FUNC (func), data, NULL);
+  g_source_attach (source, context);
+
+  return source;
+}
+
+void
+srt_source_clear (GSource **source)
+{
+  if (*source != NULL)
+    g_source_destroy (*source);
+  g_clear_pointer (source, g_source_unref);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <errno.h>
+#include <unistd.h>
+#include <glib-unix.h>
+#include <sandbox-runtime.h>
+
+/* g_autofd arrives only with GLib 2.76. */
+typedef int SrtFd;
+
+static inline void
+srt_fd_clear (SrtFd *fd)
+{
+  int saved = errno;
+
+  if (*fd >= 0)
+    close (*fd);
+  *fd = -1;
+  errno = saved;
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SrtFd, srt_fd_clear)
+
+gboolean srt_path_contains (const char *directory, const char *path);
+char *srt_printable (const char *text);
+gboolean srt_throw_errno (GError **error, const char *action);
+int srt_memfd_new (const char *name, gconstpointer data, gsize length, GError **error);
+GSource *srt_watch_fd (GMainContext *context, int fd, GUnixFDSourceFunc func, gpointer data);
+void srt_source_clear (GSource **source);

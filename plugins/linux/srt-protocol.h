@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the backend and srt-init say to each other. Both come from one build.
+ *
+ * The control socket is a SOCK_SEQPACKET pair. The host sends the command's descriptors and then
+ * the plan; srt-init answers with its listener and STARTED, or with why not. srt-init ends the
+ * sandbox when the socket closes. The host trusts nothing that it receives. */
+
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* The descriptors that srt-init starts with. */
+#define SRT_CONTROL_FD 3
+#define SRT_INIT_FD 4
+
+/* Where bwrap puts the host's tree, when srt-init is to build the sandbox's from it. */
+#define SRT_HOST_TREE "/host"
+
+/* Above the ephemeral range, and away from the ports that servers like. */
+#define SRT_PROXY_PORT 61080
+
+typedef enum {
+  /* From the host */
+  SRT_MESSAGE_DESCRIPTOR = 1, /* a descriptor; value: its number in the command */
+  SRT_MESSAGE_TERMINAL, /* the controlling terminal */
+  SRT_MESSAGE_PLAN, /* a file of records; value: SrtPlanFlags */
+  SRT_MESSAGE_SIGNAL, /* value: the signal */
+  SRT_MESSAGE_FOREGROUND, /* give the terminal to the command */
+
+  /* From srt-init */
+  SRT_MESSAGE_LISTENER, /* the proxy's listening socket */
+  SRT_MESSAGE_STARTED,
+  SRT_MESSAGE_CANNOT_MOUNT, /* nothing was run; bwrap must make the mounts */
+  SRT_MESSAGE_FAILED, /* nothing was run; value: errno; text: what was tried */
+  SRT_MESSAGE_STOPPED, /* value: the signal */
+  SRT_MESSAGE_EXITED, /* value: the wait status */
+} SrtMessageType;
+
+typedef struct {
+  uint32_t type;
+  int32_t value;
+  char text[4096 + 256];
+} SrtMessage;
+
+typedef enum {
+  SRT_PLAN_MOUNT = 1 << 0, /* srt-init makes the mounts */
+  SRT_PLAN_OWN_GROUP = 1 << 1, /* the command leads a process group */
+  SRT_PLAN_FOREGROUND = 1 << 2, /* and starts with the terminal */
+} SrtPlanFlags;
+
+/* The plan's records. Each holds a string, unless it says otherwise. */
+typedef enum {
+  SRT_RECORD_ARGUMENT,
+  SRT_RECORD_VARIABLE,
+  SRT_RECORD_DIRECTORY,
+  SRT_RECORD_SYSCALL_FILTER, /* a BPF program */
+  SRT_RECORD_MOUNT, /* value: SrtMountKind; a path, and for a link a second string */
+} SrtRecordType;
+
+/* Followed by the data, and by padding up to the next multiple of its own size. */
+typedef struct {
+  uint16_t type;
+  uint16_t value;
+  uint32_t length;
+} SrtRecord;
+
+#define SRT_RECORD_PADDED(length) (((size_t) (length) + sizeof (SrtRecord) - 1) & ~(sizeof (SrtRecord) - 1))
+
+typedef enum {
+  /* The host's tree at the same path */
+  SRT_MOUNT_READ,
+  SRT_MOUNT_WRITE,
+
+  /* Something with no permissions, over what is there */
+  SRT_MOUNT_HIDE_DIRECTORY,
+  SRT_MOUNT_HIDE_FILE,
+
+  /* The sandbox's own file systems */
+  SRT_MOUNT_SCREEN, /* hides a directory, but can be passed through to mounts beneath */
+  SRT_MOUNT_PRIVATE, /* empty and writable */
+  SRT_MOUNT_DEV,
+  SRT_MOUNT_PROC,
+
+  /* Names in those */
+  SRT_MOUNT_MAKE_PASSAGE, /* a directory in a screen */
+  SRT_MOUNT_MAKE_DIRECTORY,
+  SRT_MOUNT_MAKE_FILE,
+  SRT_MOUNT_MAKE_LINK,
+
+  /* Changes to what is there */
+  SRT_MOUNT_SEAL, /* makes this mount read-only */
+  SRT_MOUNT_SEAL_DEVICE, /* likewise; the device itself stays writable */
+  SRT_MOUNT_PROTECT, /* puts a read-only copy over it */
+  SRT_MOUNT_PIN, /* it cannot be renamed or removed */
+  SRT_MOUNT_PIN_LINK,
+} SrtMountKind;
+
+/* Sends one message, with @text unless that is NULL and with @fd unless that is negative. */
+bool srt_message_send (int socket_fd, SrtMessageType type, int32_t value, const char *text, int fd, int flags);
+
+/* Receives one message, with its text terminated, and sets @fd to the descriptor that came with it
+ * or to -1. Returns 1, or 0 at the end, or -1 with errno set. */
+int srt_message_receive (int socket_fd, SrtMessage *message, int *fd, int flags);

@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The host's side of a running sandbox. All of it happens on the traffic thread. */
+
+#include "srt-supervision.h"
+#include "srt-linux-util.h"
+#include "srt-listener.h"
+
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+typedef struct {
+  SrtJob *job;
+  SrtBwrap *bwrap;
+  SrtTerminal *terminal;
+  int listener_fd;
+  SrtListener *listener;
+  GSource *control_source;
+  GSource *exit_source;
+  int wait_status;
+} Supervision;
+
+static GQuark supervision_quark (void);
+G_DEFINE_QUARK (srt-linux-supervision, supervision)
+
+static void
+tell_init (Supervision *self, SrtMessageType type, int value)
+{
+  srt_message_send (self->bwrap->control_fd, type, value, NULL, -1, MSG_DONTWAIT);
+}
+
+static void
+send_signal (Supervision *self, int signal_number)
+{
+  if (signal_number == SIGCONT && srt_terminal_should_hand_over (self->terminal))
+    tell_init (self, SRT_MESSAGE_FOREGROUND, 0);
+  tell_init (self, SRT_MESSAGE_SIGNAL, signal_number);
+}
+
+static void
+handle_stop (Supervision *self, int signal_number)
+{
+  gboolean wants_terminal = signal_number == SIGTTIN || signal_number == SIGTTOU;
+
+  if (self->terminal->fd < 0 || (!wants_terminal && signal_number != SIGTSTP && signal_number != SIGSTOP))
+    return;
+
+  /* "fg" sends no signal to a job that is running, so this is how we learn of it. */
+  if (wants_terminal && srt_terminal_should_hand_over (self->terminal))
+    send_signal (self, SIGCONT);
+  else
+    srt_job_report_stop (self->job, signal_number);
+}
+
+/* Returns FALSE if there is none to read now. */
+static gboolean
+read_message (Supervision *self)
+{
+  g_auto (SrtFd) fd = -1;
+  SrtMessage message;
+  int result = srt_message_receive (self->bwrap->control_fd, &message, &fd, MSG_DONTWAIT);
+
+  if (result > 0 && message.type == SRT_MESSAGE_STOPPED) {
+    handle_stop (self, message.value);
+  } else if (result > 0 && message.type == SRT_MESSAGE_EXITED && (WIFEXITED (message.value) || WIFSIGNALED (message.value))) {
+    self->wait_status = message.value & 0xffff;
+  } else if (result >= 0 || errno != EAGAIN) {
+    /* The end, a failure or nonsense: in each case the sandbox must not go on. */
+    shutdown (self->bwrap->control_fd, SHUT_RDWR);
+    srt_source_clear (&self->control_source);
+    return FALSE;
+  }
+
+  return result > 0;
+}
+
+static gboolean
+on_control (int fd, GIOCondition condition, gpointer data)
+{
+  read_message (data);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+finish (Supervision *self)
+{
+  g_autoptr (SrtJob) job = self->job;
+  int wait_status;
+
+  while (self->control_source != NULL && read_message (self))
+    continue;
+  wait_status = self->wait_status;
+
+  g_object_set_qdata (G_OBJECT (job), supervision_quark (), NULL);
+  srt_source_clear (&self->control_source);
+  srt_source_clear (&self->exit_source);
+  srt_listener_drain (self->listener);
+  srt_listener_free (self->listener);
+  srt_bwrap_free (self->bwrap);
+  srt_terminal_reclaim (self->terminal);
+  srt_terminal_free (self->terminal);
+  g_free (self);
+
+  srt_job_report_exit (job, wait_status);
+}
+
+static gboolean
+on_bwrap_output (int fd, GIOCondition condition, gpointer data)
+{
+  char discarded[256];
+
+  if (TEMP_FAILURE_RETRY (read (fd, discarded, sizeof discarded)) <= 0)
+    finish (data);
+
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+attach (gpointer data)
+{
+  Supervision *self = data;
+  GMainContext *context = srt_job_get_context (self->job);
+
+  self->listener = srt_listener_new (self->job, g_steal_fd (&self->listener_fd));
+  self->control_source = srt_watch_fd (context, self->bwrap->control_fd, on_control, self);
+  self->exit_source = srt_watch_fd (context, self->bwrap->stderr_fd, on_bwrap_output, self);
+
+  return G_SOURCE_REMOVE;
+}
+
+/* Takes @bwrap, @terminal and @listener_fd, and passes them to the traffic thread. */
+void
+srt_supervision_begin (SrtJob *job, SrtBwrap *bwrap, SrtTerminal *terminal, int listener_fd)
+{
+  Supervision *self = g_new (Supervision, 1);
+  g_autoptr (GSource) source = g_idle_source_new ();
+
+  *self = (Supervision){ g_object_ref (job), bwrap, terminal, listener_fd, .wait_status = SIGKILL };
+  g_object_set_qdata (G_OBJECT (job), supervision_quark (), self);
+
+  g_source_set_priority (source, G_PRIORITY_HIGH);
+  g_source_set_callback (source, attach, self, NULL);
+  g_source_attach (source, srt_job_get_context (job));
+}
+
+void
+srt_supervision_send_signal (SrtJob *job, int signal_number)
+{
+  send_signal (g_object_get_qdata (G_OBJECT (job), supervision_quark ()), signal_number);
+}
+
+void
+srt_supervision_force_exit (SrtJob *job)
+{
+  const Supervision *self = g_object_get_qdata (G_OBJECT (job), supervision_quark ());
+
+  shutdown (self->bwrap->control_fd, SHUT_WR);
+}
