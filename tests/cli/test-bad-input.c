@@ -100,7 +100,7 @@ test_user_namespaces_forbidden (Fixture *f)
     }
 
   run_outside (f, "bwrap --unshare-user --disable-userns --dev-bind / / \"$SRT\" echo ran");
-  assert_not_started (f, "user namespace");
+  assert_not_started (f, "namespace");
 }
 
 static void

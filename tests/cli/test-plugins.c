@@ -83,7 +83,7 @@ test_are_write_protected (Fixture *f)
   write_settings (f, "{'filesystem': {'allowWrite': ['~']}}");
   use_copy (f);
 
-  run_inside (f, "touch ~/lib/unrelated");
+  run_inside (f, "touch ~/unrelated");
   assert_success (f);
   run_inside (f, "touch ~/lib/sandbox-runtime-1/proxy/new");
   assert_failure (f);

@@ -2,7 +2,7 @@
 
 #include "harness-private.h"
 
-#include <glib/gstdio.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -227,10 +227,11 @@ static void
 write_with_mode (Fixture *f, const char *path, const char *contents, int mode)
 {
   g_autofree char *full = make_room_for (f, path);
-  g_autoptr (GError) error = NULL;
+  int fd = open (full, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
 
-  g_file_set_contents_full (full, contents, -1, G_FILE_SET_CONTENTS_NONE, mode, &error);
-  g_assert_no_error (error);
+  MUST (fd);
+  g_assert_cmpint (write (fd, contents, strlen (contents)), ==, strlen (contents));
+  close (fd);
 }
 
 void

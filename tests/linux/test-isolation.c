@@ -47,7 +47,7 @@ test_host_processes_are_unseen (Fixture *f)
   run_outside (f, "cat /proc/[0-9]*/comm");
   assert_out_has (f, "test-isolation");
   run_inside (f, "cat /proc/[0-9]*/comm");
-  assert_out_has (f, "bash");
+  assert_out_has (f, "cat");
   assert_out_lacks (f, "test-isolation");
 }
 
