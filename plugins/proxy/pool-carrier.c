@@ -42,13 +42,19 @@ queue_head (Carrier *self)
 }
 
 static void
+forbid_reuse (Carrier *self)
+{
+  soup_message_headers_replace (soup_message_get_response_headers (self->message), "Connection",
+                                "close");
+}
+
+static void
 close_body (Carrier *self)
 {
   /* libsoup must neither wait for the rest of a body nor give its connection to another request. */
   if (!self->done)
     {
-      soup_message_headers_replace (soup_message_get_response_headers (self->message), "Connection",
-                                    "close");
+      forbid_reuse (self);
       g_cancellable_cancel (self->cancellable);
     }
   g_input_stream_close (self->body, self->cancellable, NULL);
@@ -105,6 +111,44 @@ on_readable (GObject *stream, gpointer user_data)
   return on_wake (user_data);
 }
 
+/* libsoup 3.2 takes a connection that ends between two chunks for the end of the body, which would
+ * make a cut-off download look whole. So if the connection has ended, its stream is closed before
+ * the last read. A decoder that has seen the last chunk does not notice; any other fails. */
+static gssize
+read_chunked (Carrier *self, GInputStream *decoder, guint8 *buffer, gsize size, GError **error)
+{
+  GInputStream *wire = g_filter_input_stream_get_base_stream (G_FILTER_INPUT_STREAM (decoder));
+  gssize got = g_pollable_stream_read (decoder, buffer, size, FALSE, NULL, error);
+
+  if (got != 0)
+    return got;
+  if (g_pollable_stream_read (wire, buffer, 1, FALSE, NULL, NULL) >= 0)
+    {
+      forbid_reuse (self);
+      while (G_IS_FILTER_INPUT_STREAM (wire))
+        wire = g_filter_input_stream_get_base_stream (G_FILTER_INPUT_STREAM (wire));
+      g_input_stream_close (wire, NULL, NULL);
+    }
+  return g_pollable_stream_read (self->body, buffer, size, FALSE, NULL, error);
+}
+
+static gssize
+read_content (Carrier *self, guint8 *buffer, gsize size, GError **error)
+{
+  SoupMessageHeaders *headers = soup_message_get_response_headers (self->message);
+
+  if (soup_message_headers_get_encoding (headers) == SOUP_ENCODING_CHUNKED &&
+      G_IS_FILTER_INPUT_STREAM (self->body))
+    {
+      GInputStream *decoder =
+          g_filter_input_stream_get_base_stream (G_FILTER_INPUT_STREAM (self->body));
+
+      if (G_IS_FILTER_INPUT_STREAM (decoder))
+        return read_chunked (self, decoder, buffer, size, error);
+    }
+  return g_pollable_stream_read (self->body, buffer, size, FALSE, NULL, error);
+}
+
 static gboolean
 carrier_read_body (ProxyCarrier *carrier, GByteArray *content, gboolean *done, GError **error)
 {
@@ -116,8 +160,7 @@ carrier_read_body (ProxyCarrier *carrier, GByteArray *content, gboolean *done, G
 
   while (size > 0 && content->len < sizeof buffer)
     {
-      size = g_pollable_input_stream_read_nonblocking (body, buffer, sizeof buffer - content->len,
-                                                       NULL, &local_error);
+      size = read_content (self, buffer, sizeof buffer - content->len, &local_error);
       if (size > 0)
         g_byte_array_append (content, buffer, (guint) size);
     }

@@ -9,7 +9,7 @@ typedef struct _ProxyLoop ProxyLoop;
 /* A socket, and what is awaited from it. */
 typedef struct _ProxyWatch ProxyWatch;
 
-/* @ready holds G_IO_IN and G_IO_OUT only: an error counts as all that was awaited. The callback may
+/* @ready holds only what was awaited, and all of it after an error or a hang-up. The callback may
  * free any watch. */
 typedef void (*ProxyWatchFunc) (ProxyWatch *watch, GIOCondition ready, gpointer user_data);
 

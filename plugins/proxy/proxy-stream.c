@@ -11,8 +11,13 @@ has_room (ProxyStream *self)
 static void
 update_watch (ProxyStream *self)
 {
-  proxy_watch_await (self->watch, (has_room (self) ? G_IO_IN : 0) |
-                                      (self->out->len > 0 || self->wants_turn ? G_IO_OUT : 0));
+  GIOCondition events = self->out->len > 0 || self->wants_turn ? G_IO_OUT : 0;
+
+  if (has_room (self))
+    events |= G_IO_IN;
+  else if (!self->write_failed)
+    events |= G_IO_ERR;
+  proxy_watch_await (self->watch, events);
 }
 
 /* Reads once. Returns whether that gave any bytes. */
@@ -82,7 +87,9 @@ on_ready (ProxyWatch *watch, GIOCondition ready, gpointer user_data)
 
   if (ready & G_IO_IN)
     proxy_stream_fill (self);
-  if (ready & G_IO_OUT)
+  if (ready & G_IO_ERR)
+    self->write_failed = TRUE;
+  if (ready & (G_IO_OUT | G_IO_ERR))
     {
       self->wants_turn = FALSE;
       proxy_stream_flush (self);
