@@ -128,6 +128,9 @@ read_chunked (Carrier *self, GInputStream *decoder, guint8 *buffer, gsize size, 
       while (G_IS_FILTER_INPUT_STREAM (wire))
         wire = g_filter_input_stream_get_base_stream (G_FILTER_INPUT_STREAM (wire));
       g_input_stream_close (wire, NULL, NULL);
+      /* Only a blocking read notices a closed stream, and it has nothing left to wait for. */
+      if (g_input_stream_read (decoder, buffer, size, NULL, error) < 0)
+        return -1;
     }
   return g_pollable_stream_read (self->body, buffer, size, FALSE, NULL, error);
 }
