@@ -49,17 +49,19 @@ srt_descriptors_let_go (SrtCommand *command)
   struct rlimit limit;
   int source, target;
 
-  for (guint i = 0; srt_command_get_fd (command, i, &source, &target); i++) {
-    if (source > STDERR_FILENO)
-      close (source);
-    else if (source != STDERR_FILENO && null >= 0)
-      dup2 (null, source);
-  }
+  for (guint i = 0; srt_command_get_fd (command, i, &source, &target); i++)
+    {
+      if (source > STDERR_FILENO)
+        close (source);
+      else if (source != STDERR_FILENO && null >= 0)
+        dup2 (null, source);
+    }
   if (null >= 0)
     close (null);
 
-  if (getrlimit (RLIMIT_NOFILE, &limit) == 0) {
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit (RLIMIT_NOFILE, &limit);
-  }
+  if (getrlimit (RLIMIT_NOFILE, &limit) == 0)
+    {
+      limit.rlim_cur = limit.rlim_max;
+      setrlimit (RLIMIT_NOFILE, &limit);
+    }
 }

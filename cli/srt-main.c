@@ -6,7 +6,8 @@
 #include <errno.h>
 #include <stdio.h>
 
-typedef struct {
+typedef struct
+{
   const char *name;
   const char *usage;
   int (*run) (const SrtOptions *options, GError **error);
@@ -43,7 +44,7 @@ log_message (const char *domain, GLogLevelFlags level, const char *message, gpoi
 {
   if ((level & (G_LOG_LEVEL_DEBUG | G_LOG_LEVEL_INFO)) == 0)
     g_log_default_handler (domain, level, message, NULL);
-  else if (debug != NULL && domain != NULL && g_str_has_prefix (domain, "Srt"))
+  else if (debug != NULL && domain != NULL && g_ascii_strncasecmp (domain, "srt", 3) == 0)
     srt_cli_say ("debug: %s", message);
 }
 
@@ -52,7 +53,8 @@ print_help (void)
 {
   printf ("Usage:\n"
           "  srt [OPTION...] [--] COMMAND [ARG...]     Run exactly this command\n"
-          "  srt [OPTION...] 'SHELL TEXT'              Run one argument that names no program in the shell\n"
+          "  srt [OPTION...] 'SHELL TEXT'              Run one argument that names no program in "
+          "the shell\n"
           "  srt [OPTION...] -c 'SHELL TEXT' [ARG...]  Run it in the shell in any case\n"
           "  srt [OPTION...] SUBCOMMAND ...\n"
           "\n"
@@ -102,10 +104,11 @@ dispatch (SrtOptions *options, char **argv, GError **error)
 
   if (options->help)
     return print_help ();
-  if (options->version) {
-    printf ("srt %s\n", SRT_VERSION);
-    return 0;
-  }
+  if (options->version)
+    {
+      printf ("srt %s\n", SRT_VERSION);
+      return 0;
+    }
 
   return subcommand != NULL ? subcommand->run (options, error) : srt_cli_run (options, error);
 }
@@ -122,7 +125,8 @@ main (int argc, char **argv)
 
   status = dispatch (&options, argv + (argc > 0), &error);
   if (error == NULL && fflush (stdout) != 0)
-    g_set_error (&error, SRT_ERROR, SRT_ERROR_FAILED, "cannot write the output: %s", g_strerror (errno));
+    g_set_error (&error, SRT_ERROR, SRT_ERROR_FAILED, "cannot write the output: %s",
+                 g_strerror (errno));
   if (error == NULL)
     return status;
 

@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct {
+typedef struct
+{
   char letter;
   const char *name;
   const char *value_name; /* NULL for a switch */
@@ -32,10 +33,13 @@ static const Option options[] = {
 static const Option *
 find_option (char letter, const char *name, gsize length)
 {
-  for (const Option *option = options; option < options + G_N_ELEMENTS (options); option++) {
-    if (name == NULL ? option->letter == letter : option->name != NULL && strlen (option->name) == length && strncmp (option->name, name, length) == 0)
-      return option;
-  }
+  for (const Option *option = options; option < options + G_N_ELEMENTS (options); option++)
+    {
+      if (name == NULL ? option->letter == letter
+                       : option->name != NULL && strlen (option->name) == length &&
+                             strncmp (option->name, name, length) == 0)
+        return option;
+    }
 
   return NULL;
 }
@@ -45,7 +49,8 @@ fail (GError **error, const char *word, const char *problem)
 {
   g_autofree char *shown = g_strescape (word, NULL);
 
-  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "%s: %s; see \"srt --help\"", shown, problem);
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "%s: %s; see \"srt --help\"", shown,
+               problem);
   return FALSE;
 }
 
@@ -58,10 +63,11 @@ apply (SrtOptions *self, const Option *option, const char *value, char ***argv, 
   if (option == NULL)
     return fail (error, word, "unknown option");
 
-  if (option->value_name == NULL) {
-    G_STRUCT_MEMBER (gboolean, self, option->offset) = TRUE;
-    return value == NULL || fail (error, word, "this option takes no value");
-  }
+  if (option->value_name == NULL)
+    {
+      G_STRUCT_MEMBER (gboolean, self, option->offset) = TRUE;
+      return value == NULL || fail (error, word, "this option takes no value");
+    }
 
   if (value == NULL && (*argv)[1] == NULL)
     return fail (error, word, "this option needs a value");
@@ -79,20 +85,23 @@ parse_word (SrtOptions *self, char ***argv, GError **error)
 {
   const char *word = **argv;
 
-  if (word[1] == '-') {
-    gsize length = strcspn (word + 2, "=");
+  if (word[1] == '-')
+    {
+      gsize length = strcspn (word + 2, "=");
 
-    return apply (self, find_option (0, word + 2, length), word[2 + length] == '=' ? word + 3 + length : NULL, argv, error);
-  }
+      return apply (self, find_option (0, word + 2, length),
+                    word[2 + length] == '=' ? word + 3 + length : NULL, argv, error);
+    }
 
-  for (const char *letter = word + 1; *letter != '\0'; letter++) {
-    const Option *option = find_option (*letter, NULL, 0);
+  for (const char *letter = word + 1; *letter != '\0'; letter++)
+    {
+      const Option *option = find_option (*letter, NULL, 0);
 
-    if (option != NULL && option->value_name != NULL)
-      return apply (self, option, letter[1] != '\0' ? letter + 1 : NULL, argv, error);
-    if (!apply (self, option, NULL, argv, error))
-      return FALSE;
-  }
+      if (option != NULL && option->value_name != NULL)
+        return apply (self, option, letter[1] != '\0' ? letter + 1 : NULL, argv, error);
+      if (!apply (self, option, NULL, argv, error))
+        return FALSE;
+    }
 
   return TRUE;
 }
@@ -101,15 +110,18 @@ parse_word (SrtOptions *self, char ***argv, GError **error)
 gboolean
 srt_options_parse (SrtOptions *self, char **argv, GError **error)
 {
-  for (; *argv != NULL && (*argv)[0] == '-' && (*argv)[1] != '\0' && self->shell_text == NULL; argv++) {
-    if (g_str_equal (*argv, "--")) {
-      self->after_dashes = TRUE;
-      argv++;
-      break;
+  for (; *argv != NULL && (*argv)[0] == '-' && (*argv)[1] != '\0' && self->shell_text == NULL;
+       argv++)
+    {
+      if (g_str_equal (*argv, "--"))
+        {
+          self->after_dashes = TRUE;
+          argv++;
+          break;
+        }
+      if (!parse_word (self, &argv, error))
+        return FALSE;
     }
-    if (!parse_word (self, &argv, error))
-      return FALSE;
-  }
 
   self->words = (const char *const *) argv;
   return TRUE;
@@ -118,18 +130,19 @@ srt_options_parse (SrtOptions *self, char **argv, GError **error)
 void
 srt_options_print_help (void)
 {
-  for (const Option *option = options; option < options + G_N_ELEMENTS (options); option++) {
-    g_autoptr (GString) usage = g_string_new (NULL);
+  for (const Option *option = options; option < options + G_N_ELEMENTS (options); option++)
+    {
+      g_autoptr (GString) usage = g_string_new (NULL);
 
-    if (option->letter != 0)
-      g_string_append_printf (usage, "-%c%s", option->letter, option->name != NULL ? ", " : "");
-    if (option->name != NULL)
-      g_string_append_printf (usage, "%s--%s", option->letter != 0 ? "" : "    ", option->name);
-    if (option->value_name != NULL)
-      g_string_append_printf (usage, " %s", option->value_name);
+      if (option->letter != 0)
+        g_string_append_printf (usage, "-%c%s", option->letter, option->name != NULL ? ", " : "");
+      if (option->name != NULL)
+        g_string_append_printf (usage, "%s--%s", option->letter != 0 ? "" : "    ", option->name);
+      if (option->value_name != NULL)
+        g_string_append_printf (usage, " %s", option->value_name);
 
-    printf ("  %-25s %s\n", usage->str, option->help);
-  }
+      printf ("  %-25s %s\n", usage->str, option->help);
+    }
 }
 
 SrtPolicy *
@@ -137,7 +150,8 @@ srt_options_load_policy (const SrtOptions *self, GError **error)
 {
   g_autoptr (SrtPolicyBuilder) builder = srt_policy_builder_new (NULL);
 
-  if (self->settings != NULL ? !srt_policy_builder_add_file (builder, self->settings, error) : !srt_policy_builder_add_user_file (builder, error))
+  if (self->settings != NULL ? !srt_policy_builder_add_file (builder, self->settings, error)
+                             : !srt_policy_builder_add_user_file (builder, error))
     return NULL;
   if (!srt_policy_builder_add_project_files (builder, error))
     return NULL;

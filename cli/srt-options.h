@@ -7,7 +7,8 @@
 /* srt itself failed, and ran nothing. */
 #define SRT_EXIT_FAILURE 125
 
-typedef struct {
+typedef struct
+{
   const char *settings;
   const char *backend;
   const char *shell_text;
@@ -17,7 +18,7 @@ typedef struct {
   gboolean version;
   gboolean help;
 
-  gboolean after_dashes; /* "--" came before the words, so they name no subcommand */
+  gboolean after_dashes;    /* "--" came before the words, so they name no subcommand */
   const char *const *words; /* all that follows the options */
 } SrtOptions;
 

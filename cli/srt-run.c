@@ -23,10 +23,12 @@ make_command (const SrtOptions *options, GError **error)
   const char *const *words = options->words;
   SrtCommand *command;
 
-  if (options->shell_text == NULL && words[0] == NULL) {
-    g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "no command given; see \"srt --help\"");
-    return NULL;
-  }
+  if (options->shell_text == NULL && words[0] == NULL)
+    {
+      g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                           "no command given; see \"srt --help\"");
+      return NULL;
+    }
 
   if (options->shell_text != NULL)
     command = srt_command_new_shell (options->shell_text, words);
@@ -67,10 +69,11 @@ run (const SrtOptions *options, SrtSandbox *sandbox, SrtCommand *command, GError
     return SRT_EXIT_FAILURE;
 
   process = srt_sandbox_spawn (sandbox, command, error);
-  if (process == NULL) {
-    srt_signals_release ();
-    return SRT_EXIT_FAILURE;
-  }
+  if (process == NULL)
+    {
+      srt_signals_release ();
+      return SRT_EXIT_FAILURE;
+    }
 
   srt_signals_forward_to (process);
   srt_descriptors_let_go (command);

@@ -12,7 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const int forwarded[] = { SIGALRM, SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGTTIN, SIGTTOU, SIGUSR1, SIGUSR2, SIGWINCH };
+static const int forwarded[] = { SIGALRM, SIGCONT, SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+                                 SIGTSTP, SIGTTIN, SIGTTOU, SIGUSR1, SIGUSR2, SIGWINCH };
 
 static int queue[2] = { -1, -1 };
 static guint queue_source;
@@ -26,10 +27,11 @@ on_signal (int number)
   int saved = errno;
 
   /* While the sandbox starts, a signal waits for the command; a second Ctrl-C does not. */
-  if (starting && number == SIGINT && interrupted++) {
-    signal (SIGINT, SIG_DFL);
-    raise (SIGINT);
-  }
+  if (starting && number == SIGINT && interrupted++)
+    {
+      signal (SIGINT, SIG_DFL);
+      raise (SIGINT);
+    }
 
   while (write (queue[1], &byte, 1) < 0 && errno == EINTR)
     continue;
@@ -42,18 +44,20 @@ set_handlers (void (*handler) (int))
 {
   struct sigaction action = { .sa_handler = handler, .sa_flags = SA_RESTART };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (forwarded); i++) {
-    struct sigaction old;
+  for (gsize i = 0; i < G_N_ELEMENTS (forwarded); i++)
+    {
+      struct sigaction old;
 
-    if (sigaction (forwarded[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-      sigaction (forwarded[i], &action, NULL);
-  }
+      if (sigaction (forwarded[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+        sigaction (forwarded[i], &action, NULL);
+    }
 }
 
 gboolean
 srt_signals_catch (GError **error)
 {
-  if (!g_unix_open_pipe (queue, FD_CLOEXEC, error) || !g_unix_set_fd_nonblocking (queue[1], TRUE, error))
+  if (!g_unix_open_pipe (queue, FD_CLOEXEC, error) ||
+      !g_unix_set_fd_nonblocking (queue[1], TRUE, error))
     return FALSE;
 
   starting = TRUE;

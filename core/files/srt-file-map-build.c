@@ -4,6 +4,7 @@
 
 #include "srt-file-map-private.h"
 #include "srt-glob-walk.h"
+#include "srt-path-entry.h"
 #include "srt-protected.h"
 #include "srt-text-private.h"
 
@@ -179,7 +180,7 @@ add_write_globs (SrtFileMap *map, const SrtPathRule *rule, GPtrArray *write_root
 {
   SrtPathNode *base = srt_path_tree_resolve (map->root, rule->base, NULL);
   gboolean relevant = srt_path_node_get_access (base) == SRT_ACCESS_WRITE;
-  g_autofree char *prefix = srt_file_map_escape (base->parent != NULL ? base->path : "");
+  g_autofree char *prefix = srt_path_escape (base->parent != NULL ? base->path : "");
 
   for (guint i = 0; !relevant && i < write_roots->len; i++)
     relevant = srt_path_node_contains (base, write_roots->pdata[i]);

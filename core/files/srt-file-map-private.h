@@ -24,4 +24,3 @@ struct _SrtFileMap
 };
 
 SrtFileMap *srt_file_map_new (SrtPolicy *policy, const char *directory, GPtrArray *own_files);
-char *srt_file_map_escape (const char *path);

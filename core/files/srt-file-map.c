@@ -2,6 +2,7 @@
 
 #include "srt-file-map-private.h"
 #include "srt-glob.h"
+#include "srt-path-entry.h"
 #include "srt-protected.h"
 #include "srt-text-private.h"
 
@@ -58,22 +59,6 @@ srt_file_map_init (SrtFileMap *self)
   g_array_set_clear_func (self->write_globs, write_glob_clear);
   self->warnings = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   self->surprises = g_ptr_array_new_null_terminated (1, NULL, TRUE);
-}
-
-/* Returns a pattern that matches just @path. */
-char *
-srt_file_map_escape (const char *path)
-{
-  GString *pattern = g_string_new (NULL);
-
-  for (; *path != '\0'; path++)
-    {
-      if (strchr ("*?[\\", *path) != NULL)
-        g_string_append_c (pattern, '\\');
-      g_string_append_c (pattern, *path);
-    }
-
-  return g_string_free (pattern, FALSE);
 }
 
 static SrtDecision *
@@ -257,7 +242,7 @@ visit (const SrtPathNode *node, SrtPathState state, const Visitor *visitor)
       (access < above ||
        (above == SRT_ACCESS_WRITE && (node->passing_deny != NULL || node->directory_only))))
     {
-      g_autofree char *pattern = srt_file_map_escape (node->path);
+      g_autofree char *pattern = srt_path_escape (node->path);
 
       visitor->guard_func (pattern, MIN (access, SRT_ACCESS_READ), flags, visitor->user_data);
     }

@@ -29,7 +29,8 @@ is_trustworthy (SrtJob *job, const char *path)
     return TRUE;
 
   real = realpath (directory, NULL);
-  if (real == NULL || (srt_path_contains (project, real) && !srt_path_contains (project, g_get_home_dir ())))
+  if (real == NULL ||
+      (srt_path_contains (project, real) && !srt_path_contains (project, g_get_home_dir ())))
     return FALSE;
 
   decision = srt_file_map_check (srt_job_get_file_map (job), directory, SRT_ACCESS_WRITE);
@@ -41,23 +42,29 @@ char *
 srt_bwrap_find (SrtJob *job, GError **error)
 {
   const char *search_path = g_getenv ("PATH");
-  g_auto (GStrv) directories = search_path != NULL ? g_strsplit (search_path, ":", -1) : g_strdupv ((char **) system_directories);
+  g_auto (GStrv) directories = search_path != NULL ? g_strsplit (search_path, ":", -1)
+                                                   : g_strdupv ((char **) system_directories);
 
-  for (char **directory = directories; *directory != NULL; directory++) {
-    g_autofree char *path = g_build_filename (*directory, "bwrap", NULL);
-    gboolean found;
+  for (char **directory = directories; *directory != NULL; directory++)
+    {
+      g_autofree char *path = g_build_filename (*directory, "bwrap", NULL);
+      gboolean found;
 
-    if (!g_path_is_absolute (path))
-      continue;
+      if (!g_path_is_absolute (path))
+        continue;
 
-    found = g_file_test (path, G_FILE_TEST_IS_REGULAR) && access (path, X_OK) == 0 && is_trustworthy (job, path);
-    if (found || g_strv_contains (system_directories, *directory))
-      srt_job_protect_path (job, path);
-    if (found)
-      return g_steal_pointer (&path);
-  }
+      found = g_file_test (path, G_FILE_TEST_IS_REGULAR) && access (path, X_OK) == 0 &&
+              is_trustworthy (job, path);
+      if (found || g_strv_contains (system_directories, *directory))
+        srt_job_protect_path (job, path);
+      if (found)
+        return g_steal_pointer (&path);
+    }
 
-  g_set_error_literal (error, SRT_ERROR, SRT_ERROR_NOT_SUPPORTED, "bwrap was not found in PATH (directories in the project, or that the command may write, do not count); install the package bubblewrap, for example with \"sudo apt install bubblewrap\"");
+  g_set_error_literal (error, SRT_ERROR, SRT_ERROR_NOT_SUPPORTED,
+                       "bwrap was not found in PATH (directories in the project, or that the "
+                       "command may write, do not count); install the package bubblewrap, for "
+                       "example with \"sudo apt install bubblewrap\"");
   return NULL;
 }
 
@@ -97,49 +104,50 @@ add_mount (GString *arguments, const SrtBwrapOptions *options, const SrtMount *m
 {
   const char *path = mount->path;
 
-  switch (mount->kind) {
-  case SRT_MOUNT_READ:
-  case SRT_MOUNT_PROTECT:
-    add (arguments, "--ro-bind-try", path, path, NULL);
-    break;
-  case SRT_MOUNT_WRITE:
-    add (arguments, "--bind-try", path, path, NULL);
-    break;
-  case SRT_MOUNT_HIDE_DIRECTORY:
-    add (arguments, "--perms", "0000", "--tmpfs", path, "--remount-ro", path, NULL);
-    break;
-  case SRT_MOUNT_HIDE_FILE:
-    /* bwrap binds it "nodev", so it cannot be opened. */
-    add (arguments, "--ro-bind", "/dev/null", path, NULL);
-    break;
-  case SRT_MOUNT_SCREEN:
-    add (arguments, "--perms", "0111", "--tmpfs", path, NULL);
-    break;
-  case SRT_MOUNT_PRIVATE:
-    add (arguments, "--perms", "1777", "--tmpfs", path, NULL);
-    break;
-  case SRT_MOUNT_DEV:
-    add_dev (arguments, options);
-    break;
-  case SRT_MOUNT_PROC:
-    add_proc (arguments, options);
-    break;
-  case SRT_MOUNT_MAKE_PASSAGE:
-    add (arguments, "--perms", "0111", "--dir", path, NULL);
-    break;
-  case SRT_MOUNT_MAKE_LINK:
-    add (arguments, "--symlink", mount->link_target, path, NULL);
-    break;
-  case SRT_MOUNT_SEAL:
-    add (arguments, "--remount-ro", path, NULL);
-    break;
-  case SRT_MOUNT_MAKE_DIRECTORY: /* bwrap makes its own mount points */
-  case SRT_MOUNT_MAKE_FILE:
-  case SRT_MOUNT_PIN: /* done beforehand */
-  case SRT_MOUNT_PIN_LINK: /* bwrap cannot */
-  case SRT_MOUNT_SEAL_DEVICE:
-    break;
-  }
+  switch (mount->kind)
+    {
+    case SRT_MOUNT_READ:
+    case SRT_MOUNT_PROTECT:
+      add (arguments, "--ro-bind-try", path, path, NULL);
+      break;
+    case SRT_MOUNT_WRITE:
+      add (arguments, "--bind-try", path, path, NULL);
+      break;
+    case SRT_MOUNT_HIDE_DIRECTORY:
+      add (arguments, "--perms", "0000", "--tmpfs", path, "--remount-ro", path, NULL);
+      break;
+    case SRT_MOUNT_HIDE_FILE:
+      /* bwrap binds it "nodev", so it cannot be opened. */
+      add (arguments, "--ro-bind", "/dev/null", path, NULL);
+      break;
+    case SRT_MOUNT_SCREEN:
+      add (arguments, "--perms", "0111", "--tmpfs", path, NULL);
+      break;
+    case SRT_MOUNT_PRIVATE:
+      add (arguments, "--perms", "1777", "--tmpfs", path, NULL);
+      break;
+    case SRT_MOUNT_DEV:
+      add_dev (arguments, options);
+      break;
+    case SRT_MOUNT_PROC:
+      add_proc (arguments, options);
+      break;
+    case SRT_MOUNT_MAKE_PASSAGE:
+      add (arguments, "--perms", "0111", "--dir", path, NULL);
+      break;
+    case SRT_MOUNT_MAKE_LINK:
+      add (arguments, "--symlink", mount->link_target, path, NULL);
+      break;
+    case SRT_MOUNT_SEAL:
+      add (arguments, "--remount-ro", path, NULL);
+      break;
+    case SRT_MOUNT_MAKE_DIRECTORY: /* bwrap makes its own mount points */
+    case SRT_MOUNT_MAKE_FILE:
+    case SRT_MOUNT_PIN:      /* done beforehand */
+    case SRT_MOUNT_PIN_LINK: /* bwrap cannot */
+    case SRT_MOUNT_SEAL_DEVICE:
+      break;
+    }
 }
 
 static void
@@ -149,12 +157,13 @@ add_mounts (GString *arguments, const SrtBwrapOptions *options)
 
   /* The pins go on a copy of the host's tree, which the real root then covers. */
   add (arguments, "--ro-bind", "/", "/", NULL);
-  for (guint i = 0; i < mounts->len; i++) {
-    const SrtMount *mount = &g_array_index (mounts, SrtMount, i);
+  for (guint i = 0; i < mounts->len; i++)
+    {
+      const SrtMount *mount = &g_array_index (mounts, SrtMount, i);
 
-    if (mount->kind == SRT_MOUNT_PIN)
-      add (arguments, "--ro-bind-try", mount->path, mount->path, NULL);
-  }
+      if (mount->kind == SRT_MOUNT_PIN)
+        add (arguments, "--ro-bind-try", mount->path, mount->path, NULL);
+    }
 
   for (guint i = 0; i < mounts->len; i++)
     add_mount (arguments, options, &g_array_index (mounts, SrtMount, i));
@@ -168,15 +177,20 @@ store_arguments (const SrtBwrapOptions *options, GError **error)
 
   /* No --die-with-parent: it fires when the spawning thread exits, and the control socket does
    * the job without that fault. */
-  add (arguments, "--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--as-pid-1", "--chdir", "/", "--cap-drop", "ALL", NULL);
+  add (arguments, "--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc",
+       "--unshare-uts", "--as-pid-1", "--chdir", "/", "--cap-drop", "ALL", NULL);
 
-  if (options->mounts != NULL) {
-    add_mounts (arguments, options);
-  } else {
-    add (arguments, "--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_SYS_CHROOT", "--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_SETPCAP", "--bind", "/", SRT_HOST_TREE, NULL);
-    add_dev (arguments, options);
-    add_proc (arguments, options);
-  }
+  if (options->mounts != NULL)
+    {
+      add_mounts (arguments, options);
+    }
+  else
+    {
+      add (arguments, "--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_SYS_CHROOT", "--cap-add",
+           "CAP_DAC_OVERRIDE", "--cap-add", "CAP_SETPCAP", "--bind", "/", SRT_HOST_TREE, NULL);
+      add_dev (arguments, options);
+      add_proc (arguments, options);
+    }
 
   return srt_memfd_new ("srt-bwrap", arguments->str, arguments->len, error);
 }
@@ -186,7 +200,8 @@ static int
 spawn (const SrtBwrapOptions *options, const int *fds, pid_t *pid)
 {
   g_autofree char *arguments_fd = g_strdup_printf ("%d", ARGUMENTS_FD);
-  const char *argv[] = { options->program, "--args", arguments_fd, "/proc/self/fd/" G_STRINGIFY (SRT_INIT_FD), NULL };
+  const char *argv[] = { options->program, "--args", arguments_fd,
+                         "/proc/self/fd/" G_STRINGIFY (SRT_INIT_FD), NULL };
   char *envp[] = { NULL };
   posix_spawn_file_actions_t actions;
   posix_spawnattr_t attributes;
@@ -196,25 +211,27 @@ spawn (const SrtBwrapOptions *options, const int *fds, pid_t *pid)
 
   /* Placing one descriptor must not overwrite the next. */
   posix_spawn_file_actions_init (&actions);
-  for (int i = 0; i < N_CHILD_FDS; i++) {
-    copies[i] = fcntl (fds[i], F_DUPFD_CLOEXEC, N_CHILD_FDS);
-    if (code == 0)
-      code = copies[i] >= 0 ? posix_spawn_file_actions_adddup2 (&actions, copies[i], i) : errno;
-  }
+  for (int i = 0; i < N_CHILD_FDS; i++)
+    {
+      copies[i] = fcntl (fds[i], F_DUPFD_CLOEXEC, N_CHILD_FDS);
+      if (code == 0)
+        code = copies[i] >= 0 ? posix_spawn_file_actions_adddup2 (&actions, copies[i], i) : errno;
+    }
 #ifdef HAVE_POSIX_SPAWN_FILE_ACTIONS_ADDCLOSEFROM_NP
   posix_spawn_file_actions_addclosefrom_np (&actions, N_CHILD_FDS);
 #endif
 
-  /* With every signal blocked, Ctrl-C cannot end bwrap before the command has had its say. What
-   * the caller ignores stays ignored for the command, except that GIO ignores SIGPIPE unasked. */
+  /* With every signal blocked, Ctrl-C cannot end bwrap before the command has had its say. It
+   * waits for SIGCHLD, which the caller may be ignoring. */
   posix_spawnattr_init (&attributes);
   sigfillset (&signals);
   posix_spawnattr_setsigmask (&attributes, &signals);
   sigemptyset (&signals);
-  sigaddset (&signals, SIGPIPE);
+
   sigaddset (&signals, SIGCHLD);
   posix_spawnattr_setsigdefault (&attributes, &signals);
-  posix_spawnattr_setflags (&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (options->new_session ? POSIX_SPAWN_SETSID : 0));
+  posix_spawnattr_setflags (&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                             (options->new_session ? POSIX_SPAWN_SETSID : 0));
 
   if (code == 0)
     code = posix_spawn (pid, options->program, &actions, &attributes, (char **) argv, envp);
@@ -240,10 +257,12 @@ srt_bwrap_spawn (const SrtBwrapOptions *options, GError **error)
   int code;
 
   *self = (SrtBwrap){ 0, -1, -1 };
-  if (init < 0) {
-    g_set_error (error, SRT_ERROR, SRT_ERROR_PLUGIN, "cannot open %s: %s; install srt again", options->init_path, g_strerror (errno));
-    return NULL;
-  }
+  if (init < 0)
+    {
+      g_set_error (error, SRT_ERROR, SRT_ERROR_PLUGIN, "cannot open %s: %s; install srt again",
+                   options->init_path, g_strerror (errno));
+      return NULL;
+    }
 
   arguments = store_arguments (options, error);
   if (arguments < 0 || !g_unix_open_pipe (pair, FD_CLOEXEC, error))
@@ -252,19 +271,24 @@ srt_bwrap_spawn (const SrtBwrapOptions *options, GError **error)
   child_stderr = pair[1];
 
   null = open ("/dev/null", O_RDWR | O_CLOEXEC);
-  if (null < 0 || socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0) {
-    srt_throw_errno (error, "make the sandbox's control socket");
-    return NULL;
-  }
+  if (null < 0 || socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0)
+    {
+      srt_throw_errno (error, "make the sandbox's control socket");
+      return NULL;
+    }
   self->control_fd = pair[0];
   child_control = pair[1];
 
-  code = spawn (options, (int[N_CHILD_FDS]){ null, null, child_stderr, child_control, init, arguments }, &self->pid);
-  if (code != 0) {
-    self->pid = 0;
-    g_set_error (error, SRT_ERROR, SRT_ERROR_FAILED, "cannot run %s: %s", options->program, g_strerror (code));
-    return NULL;
-  }
+  code = spawn (options,
+                (int[N_CHILD_FDS]){ null, null, child_stderr, child_control, init, arguments },
+                &self->pid);
+  if (code != 0)
+    {
+      self->pid = 0;
+      g_set_error (error, SRT_ERROR, SRT_ERROR_FAILED, "cannot run %s: %s", options->program,
+                   g_strerror (code));
+      return NULL;
+    }
 
   return g_steal_pointer (&self);
 }
@@ -278,7 +302,8 @@ srt_bwrap_finish (SrtBwrap *self)
   gssize length;
 
   srt_fd_clear (&self->control_fd);
-  while (self->pid > 0 && (length = TEMP_FAILURE_RETRY (read (self->stderr_fd, buffer, sizeof buffer))) > 0)
+  while (self->pid > 0 &&
+         (length = TEMP_FAILURE_RETRY (read (self->stderr_fd, buffer, sizeof buffer))) > 0)
     if (output->len < MAX_ERROR_LENGTH)
       g_string_append_len (output, buffer, length);
   srt_fd_clear (&self->stderr_fd);

@@ -6,16 +6,18 @@
 
 #include "srt-mount-plan.h"
 
-typedef struct {
+typedef struct
+{
   const char *program;
   const char *init_path;
   const char *console; /* a terminal to show as /dev/console, or NULL */
   gboolean new_session;
   gboolean host_proc; /* show the host's /proc, where a new one may not be mounted */
-  GArray *mounts; /* for bwrap to make, or NULL to leave them to srt-init */
+  GArray *mounts;     /* for bwrap to make, or NULL to leave them to srt-init */
 } SrtBwrapOptions;
 
-typedef struct {
+typedef struct
+{
   pid_t pid;
   int control_fd;
   int stderr_fd; /* reaches its end when bwrap and srt-init have both exited */

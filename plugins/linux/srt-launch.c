@@ -9,7 +9,8 @@
 
 #include <string.h>
 
-typedef struct {
+typedef struct
+{
   SrtJob *job;
   SrtBwrapOptions options;
   SrtTerminal *terminal;
@@ -44,7 +45,8 @@ static gboolean
 send_descriptor (Launch *self, SrtMessageType type, int value, int fd, GError **error)
 {
   /* If bwrap has gone, what it printed says more than this error. */
-  if (srt_message_send (self->bwrap->control_fd, type, value, NULL, fd, 0) || errno == EPIPE || errno == ECONNRESET)
+  if (srt_message_send (self->bwrap->control_fd, type, value, NULL, fd, 0) || errno == EPIPE ||
+      errno == ECONNRESET)
     return TRUE;
 
   return srt_throw_errno (error, "pass a descriptor into the sandbox");
@@ -64,7 +66,8 @@ send_plan (Launch *self, GError **error)
     if (!send_descriptor (self, SRT_MESSAGE_DESCRIPTOR, target, source, error))
       return FALSE;
 
-  if (self->terminal->mode == SRT_TERMINAL_OWNED && !send_descriptor (self, SRT_MESSAGE_TERMINAL, 0, self->terminal->fd, error))
+  if (self->terminal->mode == SRT_TERMINAL_OWNED &&
+      !send_descriptor (self, SRT_MESSAGE_TERMINAL, 0, self->terminal->fd, error))
     return FALSE;
 
   return send_descriptor (self, SRT_MESSAGE_PLAN, flags, plan_fd, error);
@@ -86,31 +89,37 @@ explain_silence (Launch *self, GError **error)
 static gboolean
 await_start (Launch *self, GError **error)
 {
-  for (;;) {
-    g_auto (SrtFd) fd = -1;
-    g_autofree char *action = NULL;
-    SrtMessage message;
-    int result = srt_message_receive (self->bwrap->control_fd, &message, &fd, 0);
+  for (;;)
+    {
+      g_auto (SrtFd) fd = -1;
+      g_autofree char *action = NULL;
+      SrtMessage message;
+      int result = srt_message_receive (self->bwrap->control_fd, &message, &fd, 0);
 
-    if (result < 0)
-      return srt_throw_errno (error, "hear from the sandbox");
+      if (result < 0)
+        return srt_throw_errno (error, "hear from the sandbox");
 
-    if (result > 0 && message.type == SRT_MESSAGE_STARTED && self->listener_fd >= 0)
-      return TRUE;
+      if (result > 0 && message.type == SRT_MESSAGE_STARTED && self->listener_fd >= 0)
+        return TRUE;
 
-    if (result > 0 && message.type == SRT_MESSAGE_LISTENER && self->listener_fd < 0) {
-      self->listener_fd = g_steal_fd (&fd);
-    } else if (result > 0 && message.type == SRT_MESSAGE_FAILED) {
-      action = srt_printable (message.text);
-      errno = message.value;
-      return srt_throw_errno (error, action);
-    } else {
-      if (result > 0 && message.type == SRT_MESSAGE_CANNOT_MOUNT)
-        self->obstacles |= SRT_OBSTACLE_INIT_CANNOT_MOUNT;
-      explain_silence (self, error);
-      return FALSE;
+      if (result > 0 && message.type == SRT_MESSAGE_LISTENER && self->listener_fd < 0)
+        {
+          self->listener_fd = g_steal_fd (&fd);
+        }
+      else if (result > 0 && message.type == SRT_MESSAGE_FAILED)
+        {
+          action = srt_printable (message.text);
+          errno = message.value;
+          return srt_throw_errno (error, action);
+        }
+      else
+        {
+          if (result > 0 && message.type == SRT_MESSAGE_CANNOT_MOUNT)
+            self->obstacles |= SRT_OBSTACLE_INIT_CANNOT_MOUNT;
+          explain_silence (self, error);
+          return FALSE;
+        }
     }
-  }
 }
 
 static gboolean
@@ -120,16 +129,18 @@ attempt (Launch *self, GError **error)
   srt_fd_clear (&self->listener_fd);
 
   self->options.host_proc = (self->obstacles & SRT_OBSTACLE_NO_NEW_PROC) && self->may_use_host_proc;
-  if (self->obstacles & SRT_OBSTACLE_INIT_CANNOT_MOUNT) {
-    if (!ensure_plan (self, error))
-      return FALSE;
-    self->options.mounts = self->plan->mounts;
-  }
+  if (self->obstacles & SRT_OBSTACLE_INIT_CANNOT_MOUNT)
+    {
+      if (!ensure_plan (self, error))
+        return FALSE;
+      self->options.mounts = self->plan->mounts;
+    }
 
   /* As a rule bwrap needs nothing from the plan, so it makes its namespaces while we plan. */
   self->bwrap = srt_bwrap_spawn (&self->options, error);
 
-  return self->bwrap != NULL && ensure_plan (self, error) && send_plan (self, error) && await_start (self, error);
+  return self->bwrap != NULL && ensure_plan (self, error) && send_plan (self, error) &&
+         await_start (self, error);
 }
 
 /* @obstacles holds what earlier launches met, and gains what this one meets. */
@@ -138,7 +149,9 @@ srt_launch (SrtJob *job, const char *init_path, SrtObstacles *obstacles, GError 
 {
   g_autoptr (SrtPolicy) policy = srt_job_dup_policy (job);
   g_autofree char *program = srt_bwrap_find (job, error);
-  g_auto (Launch) self = { job, { program, init_path }, .listener_fd = -1, .obstacles = *obstacles };
+  g_auto (Launch) self = {
+    job, { program, init_path }, .listener_fd = -1, .obstacles = *obstacles
+  };
 
   if (program == NULL)
     return FALSE;
@@ -148,23 +161,30 @@ srt_launch (SrtJob *job, const char *init_path, SrtObstacles *obstacles, GError 
   self.options.new_session = self.terminal->mode == SRT_TERMINAL_DETACHED;
   self.may_use_host_proc = srt_policy_get_boolean (policy, "enableWeakerNestedSandbox");
 
-  for (;;) {
-    g_autoptr (GError) local_error = NULL;
+  for (;;)
+    {
+      g_autoptr (GError) local_error = NULL;
 
-    if (attempt (&self, &local_error))
-      break;
+      if (attempt (&self, &local_error))
+        break;
 
-    if (self.obstacles == *obstacles) {
-      g_propagate_error (error, g_steal_pointer (&local_error));
-      return FALSE;
+      if (self.obstacles == *obstacles)
+        {
+          g_propagate_error (error, g_steal_pointer (&local_error));
+          return FALSE;
+        }
+
+      *obstacles = self.obstacles;
+      g_debug ("Starting again%s%s",
+               (*obstacles & SRT_OBSTACLE_INIT_CANNOT_MOUNT) ? ", with bwrap making the mounts"
+                                                             : "",
+               (*obstacles & SRT_OBSTACLE_NO_NEW_PROC) ? ", with the host's /proc" : "");
     }
 
-    *obstacles = self.obstacles;
-    g_debug ("Starting again%s%s", (*obstacles & SRT_OBSTACLE_INIT_CANNOT_MOUNT) ? ", with bwrap making the mounts" : "", (*obstacles & SRT_OBSTACLE_NO_NEW_PROC) ? ", with the host's /proc" : "");
-  }
-
-  g_debug ("Started under %s, process %d, with %u mounts", program, self.bwrap->pid, self.plan->mounts->len);
-  srt_supervision_begin (job, g_steal_pointer (&self.bwrap), g_steal_pointer (&self.terminal), g_steal_fd (&self.listener_fd));
+  g_debug ("Started under %s, process %d, with %u mounts", program, self.bwrap->pid,
+           self.plan->mounts->len);
+  srt_supervision_begin (job, g_steal_pointer (&self.bwrap), g_steal_pointer (&self.terminal),
+                         g_steal_fd (&self.listener_fd));
 
   return TRUE;
 }

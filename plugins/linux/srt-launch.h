@@ -5,7 +5,8 @@
 #include "srt-supervision.h"
 
 /* What this machine was found not to allow. Each has a slower or a weaker way round. */
-typedef enum {
+typedef enum
+{
   SRT_OBSTACLE_INIT_CANNOT_MOUNT = 1 << 0,
   SRT_OBSTACLE_NO_NEW_PROC = 1 << 1,
 } SrtObstacles;

@@ -4,7 +4,8 @@
 #include "srt-launch.h"
 #include "srt-plan.h"
 
-struct _SrtLinuxBackend {
+struct _SrtLinuxBackend
+{
   GObject parent_instance;
 
   char *init_path;
@@ -58,7 +59,10 @@ backend_init (SrtBackendInterface *iface)
   iface->force_exit = force_exit;
 }
 
-G_DEFINE_FINAL_TYPE_WITH_CODE (SrtLinuxBackend, srt_linux_backend, G_TYPE_OBJECT, G_IMPLEMENT_INTERFACE (SRT_TYPE_BACKEND, backend_init))
+G_DEFINE_FINAL_TYPE_WITH_CODE (SrtLinuxBackend,
+                               srt_linux_backend,
+                               G_TYPE_OBJECT,
+                               G_IMPLEMENT_INTERFACE (SRT_TYPE_BACKEND, backend_init))
 
 static void
 srt_linux_backend_finalize (GObject *object)
@@ -72,6 +76,7 @@ static void
 srt_linux_backend_class_init (SrtLinuxBackendClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = srt_linux_backend_finalize;
+  srt_plan_sigpipe_was_ignored ();
 }
 
 static void

@@ -11,7 +11,8 @@ srt_path_contains (const char *directory, const char *path)
 {
   gsize length = strlen (directory);
 
-  return length == 1 || (strncmp (path, directory, length) == 0 && (path[length] == '\0' || path[length] == '/'));
+  return length == 1 ||
+         (strncmp (path, directory, length) == 0 && (path[length] == '\0' || path[length] == '/'));
 }
 
 /* Returns @text with octal escapes for whatever could break a line or drive a terminal. */
@@ -20,16 +21,20 @@ srt_printable (const char *text)
 {
   GString *printable = g_string_new (NULL);
 
-  while (*text != '\0') {
-    gunichar c = g_utf8_get_char_validated (text, -1);
+  while (*text != '\0')
+    {
+      gunichar c = g_utf8_get_char_validated (text, -1);
 
-    if (g_unichar_validate (c) && g_unichar_isprint (c)) {
-      g_string_append_unichar (printable, c);
-      text = g_utf8_next_char (text);
-    } else {
-      g_string_append_printf (printable, "\\%03o", (guchar) *text++);
+      if (g_unichar_validate (c) && g_unichar_isprint (c))
+        {
+          g_string_append_unichar (printable, c);
+          text = g_utf8_next_char (text);
+        }
+      else
+        {
+          g_string_append_printf (printable, "\\%03o", (guchar) *text++);
+        }
     }
-  }
 
   return g_string_free (printable, FALSE);
 }
@@ -52,12 +57,14 @@ srt_memfd_new (const char *name, gconstpointer data, gsize length, GError **erro
   gssize written = 0;
 
   for (gsize done = 0; fd >= 0 && written >= 0 && done < length; done += written)
-    written = TEMP_FAILURE_RETRY (pwrite (fd, (const char *) data + done, length - done, (off_t) done));
+    written =
+        TEMP_FAILURE_RETRY (pwrite (fd, (const char *) data + done, length - done, (off_t) done));
 
-  if (fd < 0 || written < 0) {
-    srt_throw_errno (error, "store the sandbox's plan");
-    return -1;
-  }
+  if (fd < 0 || written < 0)
+    {
+      srt_throw_errno (error, "store the sandbox's plan");
+      return -1;
+    }
 
   return g_steal_fd (&fd);
 }

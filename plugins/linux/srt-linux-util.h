@@ -3,9 +3,9 @@
 #pragma once
 
 #include <errno.h>
-#include <unistd.h>
 #include <glib-unix.h>
 #include <sandbox-runtime.h>
+#include <unistd.h>
 
 /* g_autofd arrives only with GLib 2.76. */
 typedef int SrtFd;

@@ -11,7 +11,8 @@
 /* So that a flood of connections leaves time for those that are open. */
 #define ACCEPTS_PER_TURN 64
 
-struct _SrtListener {
+struct _SrtListener
+{
   SrtJob *job; /* not owned */
   int fd;
   int spare_fd;
@@ -33,31 +34,34 @@ refuse_one (SrtListener *self)
 
   srt_fd_clear (&self->spare_fd);
   fd = accept_one (self);
-  if (fd >= 0) {
-    g_debug ("Out of descriptors: refusing a connection");
-    setsockopt (fd, SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
-    close (fd);
-  }
+  if (fd >= 0)
+    {
+      g_debug ("Out of descriptors: refusing a connection");
+      setsockopt (fd, SOL_SOCKET, SO_LINGER, &reset, sizeof reset);
+      close (fd);
+    }
   self->spare_fd = open ("/dev/null", O_RDONLY | O_CLOEXEC);
 }
 
 static void
 accept_up_to (SrtListener *self, guint limit)
 {
-  for (guint i = 0; i < limit; i++) {
-    g_autoptr (GSocket) socket = NULL;
-    int fd = accept_one (self);
+  for (guint i = 0; i < limit; i++)
+    {
+      g_autoptr (GSocket) socket = NULL;
+      int fd = accept_one (self);
 
-    if (fd < 0) {
-      if (errno == EMFILE || errno == ENFILE)
-        refuse_one (self);
-      return;
+      if (fd < 0)
+        {
+          if (errno == EMFILE || errno == ENFILE)
+            refuse_one (self);
+          return;
+        }
+
+      socket = g_socket_new_from_fd (fd, NULL);
+      if (socket != NULL)
+        srt_job_serve (self->job, socket, NULL, 0);
     }
-
-    socket = g_socket_new_from_fd (fd, NULL);
-    if (socket != NULL)
-      srt_job_serve (self->job, socket, NULL, 0);
-  }
 }
 
 static gboolean

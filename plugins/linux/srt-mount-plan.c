@@ -6,16 +6,18 @@
 #include <string.h>
 
 /* What a path lies on, which decides what a mount there needs. */
-typedef enum {
-  GROUND_HOST, /* the host's tree */
-  GROUND_HIDDEN, /* hidden, with nothing allowed beneath it so far */
-  GROUND_SCREEN, /* hidden, with ways through */
+typedef enum
+{
+  GROUND_HOST,    /* the host's tree */
+  GROUND_HIDDEN,  /* hidden, with nothing allowed beneath it so far */
+  GROUND_SCREEN,  /* hidden, with ways through */
   GROUND_PRIVATE, /* the sandbox's own, in place of a directory of the host's */
-  GROUND_KERNEL, /* the sandbox's own /dev or /proc */
+  GROUND_KERNEL,  /* the sandbox's own /dev or /proc */
 } Ground;
 
 /* A path that the ones being planned lie beneath. */
-typedef struct {
+typedef struct
+{
   const char *path;
   const char *mount_point;
   Ground ground;
@@ -23,15 +25,17 @@ typedef struct {
   guint mount; /* for GROUND_HIDDEN: the mount to turn into a screen */
 } Frame;
 
-typedef struct {
+typedef struct
+{
   SrtPlace place;
   gboolean own; /* one of the sandbox's own file systems, of this kind: */
   SrtMountKind kind;
   gboolean wanted; /* show the host's even beneath a private directory */
-  guint rank; /* among stops with the same path */
+  guint rank;      /* among stops with the same path */
 } Stop;
 
-typedef struct {
+typedef struct
+{
   GArray *mounts;
   GArray *frames;
   GPtrArray *seals;
@@ -39,7 +43,8 @@ typedef struct {
 } Planner;
 
 /* bwrap binds these from the host. */
-static const char *const host_devices[] = { "/dev/full", "/dev/null", "/dev/random", "/dev/tty", "/dev/urandom", "/dev/zero" };
+static const char *const host_devices[] = { "/dev/full", "/dev/null",    "/dev/random",
+                                            "/dev/tty",  "/dev/urandom", "/dev/zero" };
 
 static const char *const kind_names[] = {
   [SRT_MOUNT_READ] = "read",
@@ -107,33 +112,41 @@ make_way (Planner *planner, Frame *frame, const SrtPlace *place)
   if (frame->ground == GROUND_HOST || g_str_equal (frame->mount_point, place->path))
     return;
 
-  if (frame->ground == GROUND_HIDDEN) {
-    g_array_index (planner->mounts, SrtMount, frame->mount).kind = SRT_MOUNT_SCREEN;
-    g_ptr_array_add (planner->seals, (gpointer) frame->path);
-    frame->ground = GROUND_SCREEN;
-  }
+  if (frame->ground == GROUND_HIDDEN)
+    {
+      g_array_index (planner->mounts, SrtMount, frame->mount).kind = SRT_MOUNT_SCREEN;
+      g_ptr_array_add (planner->seals, (gpointer) frame->path);
+      frame->ground = GROUND_SCREEN;
+    }
 
-  directory_kind = frame->ground == GROUND_SCREEN ? SRT_MOUNT_MAKE_PASSAGE : SRT_MOUNT_MAKE_DIRECTORY;
-  for (const char *slash = strchr (place->path + strlen (frame->mount_point) + 1, '/'); slash != NULL; slash = strchr (slash + 1, '/')) {
-    char *parent = g_strndup (place->path, slash - place->path);
+  directory_kind =
+      frame->ground == GROUND_SCREEN ? SRT_MOUNT_MAKE_PASSAGE : SRT_MOUNT_MAKE_DIRECTORY;
+  for (const char *slash = strchr (place->path + strlen (frame->mount_point) + 1, '/');
+       slash != NULL; slash = strchr (slash + 1, '/'))
+    {
+      char *parent = g_strndup (place->path, slash - place->path);
 
-    if (g_hash_table_add (planner->made, parent))
-      add (planner, directory_kind, parent);
-  }
+      if (g_hash_table_add (planner->made, parent))
+        add (planner, directory_kind, parent);
+    }
 
   if (place->type == G_FILE_TYPE_SYMBOLIC_LINK)
     add (planner, SRT_MOUNT_MAKE_LINK, place->path)->link_target = g_strdup (place->link_target);
   else
-    add (planner, place->type == G_FILE_TYPE_DIRECTORY ? directory_kind : SRT_MOUNT_MAKE_FILE, place->path);
+    add (planner, place->type == G_FILE_TYPE_DIRECTORY ? directory_kind : SRT_MOUNT_MAKE_FILE,
+         place->path);
 }
 
 static void
 mount_host (Planner *planner, const SrtPlace *place)
 {
   if (place->access != SRT_ACCESS_NONE)
-    add (planner, place->access == SRT_ACCESS_WRITE ? SRT_MOUNT_WRITE : SRT_MOUNT_READ, place->path);
+    add (planner, place->access == SRT_ACCESS_WRITE ? SRT_MOUNT_WRITE : SRT_MOUNT_READ,
+         place->path);
   else
-    add (planner, place->type == G_FILE_TYPE_DIRECTORY ? SRT_MOUNT_HIDE_DIRECTORY : SRT_MOUNT_HIDE_FILE, place->path);
+    add (planner,
+         place->type == G_FILE_TYPE_DIRECTORY ? SRT_MOUNT_HIDE_DIRECTORY : SRT_MOUNT_HIDE_FILE,
+         place->path);
 
   push (planner, place, place->access == SRT_ACCESS_NONE ? GROUND_HIDDEN : GROUND_HOST);
 }
@@ -161,13 +174,18 @@ plan_in_kernel_tree (Planner *planner, const SrtPlace *place, GError **error)
   if (place->access != SRT_ACCESS_NONE)
     return TRUE;
 
-  if (!g_str_equal (place->path, "/dev") && !(g_str_has_prefix (place->path, "/proc/") && g_ascii_isdigit (place->path[strlen ("/proc/")]))) {
-    mount_host (planner, place);
-    return TRUE;
-  }
+  if (!g_str_equal (place->path, "/dev") && !(g_str_has_prefix (place->path, "/proc/") &&
+                                              g_ascii_isdigit (place->path[strlen ("/proc/")])))
+    {
+      mount_host (planner, place);
+      return TRUE;
+    }
 
   shown = srt_printable (place->path);
-  g_set_error (error, SRT_ERROR, SRT_ERROR_NOT_SUPPORTED, "filesystem.denyRead cannot hide %s: the sandbox has devices and processes of its own, and sees none of the host's; remove that entry", shown);
+  g_set_error (error, SRT_ERROR, SRT_ERROR_NOT_SUPPORTED,
+               "filesystem.denyRead cannot hide %s: the sandbox has devices and processes of its "
+               "own, and sees none of the host's; remove that entry",
+               shown);
   return FALSE;
 }
 
@@ -177,30 +195,43 @@ plan_stop (Planner *planner, const Stop *stop, GError **error)
   const SrtPlace *place = &stop->place;
   Frame *frame = find_frame (planner, place->path);
 
-  if (stop->own) {
-    plan_own (planner, frame, stop);
-  } else if (place->type == G_FILE_TYPE_UNKNOWN) {
-    return TRUE;
-  } else if (frame->ground == GROUND_KERNEL) {
-    return plan_in_kernel_tree (planner, place, error);
-  } else if (place->type == G_FILE_TYPE_SYMBOLIC_LINK) {
-    if (frame->ground == GROUND_HOST)
-      add (planner, SRT_MOUNT_PIN_LINK, place->path);
-    else if (place->flags & SRT_PATH_NEEDED)
-      make_way (planner, frame, place);
-  } else if (frame->ground == GROUND_PRIVATE && place->access <= frame->access && !stop->wanted) {
-    /* Not there, so it needs no protection. Something beneath it may still be allowed. */
-    Frame below = *frame;
+  if (stop->own)
+    {
+      plan_own (planner, frame, stop);
+    }
+  else if (place->type == G_FILE_TYPE_UNKNOWN)
+    {
+      return TRUE;
+    }
+  else if (frame->ground == GROUND_KERNEL)
+    {
+      return plan_in_kernel_tree (planner, place, error);
+    }
+  else if (place->type == G_FILE_TYPE_SYMBOLIC_LINK)
+    {
+      if (frame->ground == GROUND_HOST)
+        add (planner, SRT_MOUNT_PIN_LINK, place->path);
+      else if (place->flags & SRT_PATH_NEEDED)
+        make_way (planner, frame, place);
+    }
+  else if (frame->ground == GROUND_PRIVATE && place->access <= frame->access && !stop->wanted)
+    {
+      /* Not there, so it needs no protection. Something beneath it may still be allowed. */
+      Frame below = *frame;
 
-    below.path = place->path;
-    below.access = place->access;
-    g_array_append_val (planner->frames, below);
-  } else if (place->access != frame->access || frame->ground == GROUND_PRIVATE) {
-    make_way (planner, frame, place);
-    mount_host (planner, place);
-  } else if (place->flags & SRT_PATH_PINNED) {
-    add (planner, SRT_MOUNT_PIN, place->path);
-  }
+      below.path = place->path;
+      below.access = place->access;
+      g_array_append_val (planner->frames, below);
+    }
+  else if (place->access != frame->access || frame->ground == GROUND_PRIVATE)
+    {
+      make_way (planner, frame, place);
+      mount_host (planner, place);
+    }
+  else if (place->flags & SRT_PATH_PINNED)
+    {
+      add (planner, SRT_MOUNT_PIN, place->path);
+    }
 
   return TRUE;
 }
@@ -234,11 +265,12 @@ list_stops (const SrtMountFacts *facts)
   GArray *stops = g_array_new (FALSE, FALSE, sizeof (Stop));
   Stop working_directory = { facts->working_directory, .wanted = TRUE, .rank = 2 };
 
-  for (gsize i = 1; i < facts->n_places; i++) {
-    Stop stop = { facts->places[i], .rank = 1 };
+  for (gsize i = 1; i < facts->n_places; i++)
+    {
+      Stop stop = { facts->places[i], .rank = 1 };
 
-    g_array_append_val (stops, stop);
-  }
+      g_array_append_val (stops, stop);
+    }
   g_array_append_val (stops, working_directory);
 
   add_own_stop (stops, "/dev", SRT_MOUNT_DEV);
@@ -291,13 +323,15 @@ srt_mount_plan_to_string (GArray *mounts)
 {
   GString *text = g_string_new (NULL);
 
-  for (guint i = 0; i < mounts->len; i++) {
-    const SrtMount *mount = &g_array_index (mounts, SrtMount, i);
-    g_autofree char *line = g_strconcat (mount->path, mount->link_target != NULL ? " -> " : NULL, mount->link_target, NULL);
-    g_autofree char *shown = srt_printable (line);
+  for (guint i = 0; i < mounts->len; i++)
+    {
+      const SrtMount *mount = &g_array_index (mounts, SrtMount, i);
+      g_autofree char *line = g_strconcat (mount->path, mount->link_target != NULL ? " -> " : NULL,
+                                           mount->link_target, NULL);
+      g_autofree char *shown = srt_printable (line);
 
-    g_string_append_printf (text, "  %-9s %s\n", kind_names[mount->kind], shown);
-  }
+      g_string_append_printf (text, "  %-9s %s\n", kind_names[mount->kind], shown);
+    }
 
   return g_string_free (text, FALSE);
 }

@@ -11,7 +11,8 @@
 #define SRT_PRIVATE_TMPDIR "/dev/srt/tmp"
 
 /* A path of the file map. */
-typedef struct {
+typedef struct
+{
   const char *path;
   GFileType type;
   SrtAccess access;
@@ -19,7 +20,8 @@ typedef struct {
   const char *link_target;
 } SrtPlace;
 
-typedef struct {
+typedef struct
+{
   const SrtPlace *places; /* in the file map's order */
   gsize n_places;
   SrtPlace working_directory;
@@ -30,7 +32,8 @@ typedef struct {
   const char *const *proc_entries;
 } SrtMountFacts;
 
-typedef struct {
+typedef struct
+{
   SrtMountKind kind;
   char *path;
   char *link_target;

@@ -4,15 +4,21 @@
 #include "srt-linux-util.h"
 
 #include <dirent.h>
+#include <signal.h>
 #include <string.h>
 
-typedef struct {
+typedef struct
+{
   GArray *places;
   GStringChunk *strings;
 } Places;
 
 static void
-add_place (const char *path, GFileType type, SrtAccess access, SrtPathFlags flags, gpointer user_data)
+add_place (const char *path,
+           GFileType type,
+           SrtAccess access,
+           SrtPathFlags flags,
+           gpointer user_data)
 {
   Places *self = user_data;
   SrtPlace place = { g_string_chunk_insert (self->strings, path), type, access, flags };
@@ -29,7 +35,8 @@ add_place (const char *path, GFileType type, SrtAccess access, SrtPathFlags flag
 static gboolean
 may_write (SrtJob *job, const char *path)
 {
-  g_autoptr (SrtDecision) decision = srt_file_map_check (srt_job_get_file_map (job), path, SRT_ACCESS_WRITE);
+  g_autoptr (SrtDecision) decision =
+      srt_file_map_check (srt_job_get_file_map (job), path, SRT_ACCESS_WRITE);
 
   return srt_decision_is_allowed (decision);
 }
@@ -37,7 +44,8 @@ may_write (SrtJob *job, const char *path)
 static gboolean
 check_working_directory (SrtJob *job, GError **error)
 {
-  g_autoptr (SrtDecision) decision = srt_file_map_check (srt_job_get_file_map (job), ".", SRT_ACCESS_READ);
+  g_autoptr (SrtDecision) decision =
+      srt_file_map_check (srt_job_get_file_map (job), ".", SRT_ACCESS_READ);
   g_autofree char *shown = NULL;
 
   /* The root directory can always be entered, if only to pass through. */
@@ -45,7 +53,10 @@ check_working_directory (SrtJob *job, GError **error)
     return TRUE;
 
   shown = srt_printable (srt_job_get_directory (job));
-  g_set_error (error, SRT_ERROR, SRT_ERROR_SETTINGS, "the working directory %s is hidden by %s (%s); add \".\" to filesystem.allowRead, or change to another", shown, srt_decision_get_rule (decision), srt_decision_get_origin (decision));
+  g_set_error (error, SRT_ERROR, SRT_ERROR_SETTINGS,
+               "the working directory %s is hidden by %s (%s); add \".\" to filesystem.allowRead, "
+               "or change to another",
+               shown, srt_decision_get_rule (decision), srt_decision_get_origin (decision));
   return FALSE;
 }
 
@@ -55,7 +66,8 @@ choose_tmpdir (SrtJob *job)
 {
   const char *variable = g_environ_getenv ((char **) srt_job_get_environ (job), "TMPDIR");
   const char *path = variable != NULL && *variable != '\0' ? variable : "/tmp";
-  gboolean usable = g_path_is_absolute (path) && g_file_test (path, G_FILE_TEST_IS_DIR) && access (path, W_OK | X_OK) == 0 && may_write (job, path);
+  gboolean usable = g_path_is_absolute (path) && g_file_test (path, G_FILE_TEST_IS_DIR) &&
+                    access (path, W_OK | X_OK) == 0 && may_write (job, path);
 
   srt_job_setenv (job, "TMPDIR", usable ? path : SRT_PRIVATE_TMPDIR);
   return !usable;
@@ -69,18 +81,19 @@ list_proc_entries (void)
   DIR *directory = opendir ("/proc");
   const struct dirent *entry;
 
-  while (directory != NULL && (entry = readdir (directory)) != NULL) {
-    g_autofree char *path = NULL;
+  while (directory != NULL && (entry = readdir (directory)) != NULL)
+    {
+      g_autofree char *path = NULL;
 
-    /* The processes come last. */
-    if (g_ascii_isdigit (entry->d_name[0]))
-      break;
-    if (entry->d_name[0] == '.' || entry->d_type == DT_LNK || g_str_equal (entry->d_name, "sys"))
-      continue;
+      /* The processes come last. */
+      if (g_ascii_isdigit (entry->d_name[0]))
+        break;
+      if (entry->d_name[0] == '.' || entry->d_type == DT_LNK || g_str_equal (entry->d_name, "sys"))
+        continue;
 
-    path = g_build_filename ("/proc", entry->d_name, NULL);
-    g_strv_builder_add (paths, path);
-  }
+      path = g_build_filename ("/proc", entry->d_name, NULL);
+      g_strv_builder_add (paths, path);
+    }
   g_strv_builder_add (paths, "/proc/sys");
 
   if (directory != NULL)
@@ -95,7 +108,8 @@ plan_mounts (SrtJob *job, GError **error)
   g_autoptr (GArray) array = g_array_new (FALSE, FALSE, sizeof (SrtPlace));
   g_autoptr (GStringChunk) strings = g_string_chunk_new (4096);
   g_auto (GStrv) proc_entries = geteuid () == 0 ? list_proc_entries () : NULL;
-  g_autoptr (SrtDecision) readable = srt_file_map_check (srt_job_get_file_map (job), ".", SRT_ACCESS_READ);
+  g_autoptr (SrtDecision) readable =
+      srt_file_map_check (srt_job_get_file_map (job), ".", SRT_ACCESS_READ);
   SrtMountFacts facts = {
     .working_directory = { srt_job_get_directory (job), G_FILE_TYPE_DIRECTORY, SRT_ACCESS_NONE },
     .private_tmpdir = choose_tmpdir (job),
@@ -146,7 +160,8 @@ srt_plan_free (SrtPlan *self)
 char *
 srt_plan_describe (const SrtPlan *self)
 {
-  g_autofree char *command = srt_printable (srt_command_get_display_text (srt_job_get_command (self->job)));
+  g_autofree char *command =
+      srt_printable (srt_command_get_display_text (srt_job_get_command (self->job)));
   g_autofree char *directory = srt_printable (srt_job_get_directory (self->job));
   g_autofree char *mounts = srt_mount_plan_to_string (self->mounts);
   g_autofree char *refused = srt_seccomp_describe (self->seccomp);
@@ -187,6 +202,38 @@ add_mount (GByteArray *bytes, const SrtMount *mount)
   add_record (bytes, SRT_RECORD_MOUNT, mount->kind, data->str, data->len + 1);
 }
 
+static gboolean
+is_ignored (int signal_number)
+{
+  struct sigaction action;
+
+  return sigaction (signal_number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+/* GIO ignores SIGPIPE when it first makes a socket, so this looks as early as the plugin can. */
+gboolean
+srt_plan_sigpipe_was_ignored (void)
+{
+  static gsize answer;
+
+  if (g_once_init_enter (&answer))
+    g_once_init_leave (&answer, 1 + is_ignored (SIGPIPE));
+
+  return answer == 2;
+}
+
+/* Only a command that stands in for the caller takes over what that ignores, as under nohup. */
+static void
+add_ignored_signals (GByteArray *bytes, SrtCommand *command)
+{
+  if ((srt_command_get_flags (command) & SRT_COMMAND_JOB_CONTROL) == 0)
+    return;
+
+  for (int number = 1; number < NSIG; number++)
+    if (number == SIGPIPE ? srt_plan_sigpipe_was_ignored () : is_ignored (number))
+      add_string (bytes, SRT_RECORD_IGNORED_SIGNAL, number, "");
+}
+
 /* Returns the file of records that srt-init reads. */
 int
 srt_plan_store (const SrtPlan *self, GError **error)
@@ -197,12 +244,15 @@ srt_plan_store (const SrtPlan *self, GError **error)
   if (program == NULL)
     return -1;
 
-  for (const char *const *word = srt_command_get_argv (srt_job_get_command (self->job)); *word != NULL; word++)
+  for (const char *const *word = srt_command_get_argv (srt_job_get_command (self->job));
+       *word != NULL; word++)
     add_string (bytes, SRT_RECORD_ARGUMENT, 0, *word);
   for (const char *const *variable = srt_job_get_environ (self->job); *variable != NULL; variable++)
     add_string (bytes, SRT_RECORD_VARIABLE, 0, *variable);
   add_string (bytes, SRT_RECORD_DIRECTORY, 0, srt_job_get_directory (self->job));
-  add_record (bytes, SRT_RECORD_SYSCALL_FILTER, 0, g_bytes_get_data (program, NULL), g_bytes_get_size (program));
+  add_ignored_signals (bytes, srt_job_get_command (self->job));
+  add_record (bytes, SRT_RECORD_SYSCALL_FILTER, 0, g_bytes_get_data (program, NULL),
+              g_bytes_get_size (program));
 
   for (guint i = 0; i < self->mounts->len; i++)
     add_mount (bytes, &g_array_index (self->mounts, SrtMount, i));

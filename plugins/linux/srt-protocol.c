@@ -11,13 +11,19 @@
 
 #define HEADER_SIZE offsetof (SrtMessage, text)
 
-typedef union {
+typedef union
+{
   struct cmsghdr header;
   char bytes[CMSG_SPACE (sizeof (int))];
 } OneDescriptor;
 
 bool
-srt_message_send (int socket_fd, SrtMessageType type, int32_t value, const char *text, int fd, int flags)
+srt_message_send (int socket_fd,
+                  SrtMessageType type,
+                  int32_t value,
+                  const char *text,
+                  int fd,
+                  int flags)
 {
   uint32_t header[] = { type, (uint32_t) value };
   size_t length = text != NULL ? strnlen (text, sizeof (SrtMessage) - HEADER_SIZE - 1) : 0;
@@ -25,14 +31,15 @@ srt_message_send (int socket_fd, SrtMessageType type, int32_t value, const char 
   struct msghdr packet = { .msg_iov = parts, .msg_iovlen = 2 };
   OneDescriptor control = { .bytes = { 0 } };
 
-  if (fd >= 0) {
-    packet.msg_control = &control;
-    packet.msg_controllen = sizeof control;
-    control.header.cmsg_level = SOL_SOCKET;
-    control.header.cmsg_type = SCM_RIGHTS;
-    control.header.cmsg_len = CMSG_LEN (sizeof fd);
-    memcpy (CMSG_DATA (&control.header), &fd, sizeof fd);
-  }
+  if (fd >= 0)
+    {
+      packet.msg_control = &control;
+      packet.msg_controllen = sizeof control;
+      control.header.cmsg_level = SOL_SOCKET;
+      control.header.cmsg_type = SCM_RIGHTS;
+      control.header.cmsg_len = CMSG_LEN (sizeof fd);
+      memcpy (CMSG_DATA (&control.header), &fd, sizeof fd);
+    }
 
   return TEMP_FAILURE_RETRY (sendmsg (socket_fd, &packet, flags | MSG_NOSIGNAL)) >= 0;
 }
@@ -44,7 +51,10 @@ srt_message_receive (int socket_fd, SrtMessage *message, int *fd, int flags)
   struct iovec part = { message, sizeof *message - 1 };
 
   /* Without the padding of CMSG_SPACE, into which the kernel would put a second descriptor. */
-  struct msghdr packet = { .msg_iov = &part, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = CMSG_LEN (sizeof *fd) };
+  struct msghdr packet = { .msg_iov = &part,
+                           .msg_iovlen = 1,
+                           .msg_control = &control,
+                           .msg_controllen = CMSG_LEN (sizeof *fd) };
   ssize_t length;
 
   /* A peer that closed with messages unread gives one reset, ahead of what it had sent. */
@@ -58,10 +68,11 @@ srt_message_receive (int socket_fd, SrtMessage *message, int *fd, int flags)
   if (packet.msg_controllen >= CMSG_LEN (sizeof *fd) && control.header.cmsg_type == SCM_RIGHTS)
     memcpy (fd, CMSG_DATA (&control.header), sizeof *fd);
 
-  if ((size_t) length >= HEADER_SIZE && (packet.msg_flags & (MSG_TRUNC | MSG_CTRUNC)) == 0) {
-    ((char *) message)[length] = '\0';
-    return 1;
-  }
+  if ((size_t) length >= HEADER_SIZE && (packet.msg_flags & (MSG_TRUNC | MSG_CTRUNC)) == 0)
+    {
+      ((char *) message)[length] = '\0';
+      return 1;
+    }
 
   if (*fd >= 0)
     close (*fd);

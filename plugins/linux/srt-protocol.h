@@ -23,54 +23,62 @@
 /* Above the ephemeral range, and away from the ports that servers like. */
 #define SRT_PROXY_PORT 61080
 
-typedef enum {
+typedef enum
+{
   /* From the host */
   SRT_MESSAGE_DESCRIPTOR = 1, /* a descriptor; value: its number in the command */
-  SRT_MESSAGE_TERMINAL, /* the controlling terminal */
-  SRT_MESSAGE_PLAN, /* a file of records; value: SrtPlanFlags */
-  SRT_MESSAGE_SIGNAL, /* value: the signal */
-  SRT_MESSAGE_FOREGROUND, /* give the terminal to the command */
+  SRT_MESSAGE_TERMINAL,       /* the controlling terminal */
+  SRT_MESSAGE_PLAN,           /* a file of records; value: SrtPlanFlags */
+  SRT_MESSAGE_SIGNAL,         /* value: the signal */
+  SRT_MESSAGE_FOREGROUND,     /* give the terminal to the command */
 
   /* From srt-init */
   SRT_MESSAGE_LISTENER, /* the proxy's listening socket */
   SRT_MESSAGE_STARTED,
   SRT_MESSAGE_CANNOT_MOUNT, /* nothing was run; bwrap must make the mounts */
-  SRT_MESSAGE_FAILED, /* nothing was run; value: errno; text: what was tried */
-  SRT_MESSAGE_STOPPED, /* value: the signal */
-  SRT_MESSAGE_EXITED, /* value: the wait status */
+  SRT_MESSAGE_FAILED,       /* nothing was run; value: errno; text: what was tried */
+  SRT_MESSAGE_STOPPED,      /* value: the signal */
+  SRT_MESSAGE_EXITED,       /* value: the wait status */
 } SrtMessageType;
 
-typedef struct {
+typedef struct
+{
   uint32_t type;
   int32_t value;
   char text[4096 + 256];
 } SrtMessage;
 
-typedef enum {
-  SRT_PLAN_MOUNT = 1 << 0, /* srt-init makes the mounts */
-  SRT_PLAN_OWN_GROUP = 1 << 1, /* the command leads a process group */
+typedef enum
+{
+  SRT_PLAN_MOUNT = 1 << 0,      /* srt-init makes the mounts */
+  SRT_PLAN_OWN_GROUP = 1 << 1,  /* the command leads a process group */
   SRT_PLAN_FOREGROUND = 1 << 2, /* and starts with the terminal */
 } SrtPlanFlags;
 
 /* The plan's records. Each holds a string, unless it says otherwise. */
-typedef enum {
+typedef enum
+{
   SRT_RECORD_ARGUMENT,
   SRT_RECORD_VARIABLE,
   SRT_RECORD_DIRECTORY,
+  SRT_RECORD_IGNORED_SIGNAL, /* value: a signal that the command starts out ignoring */
   SRT_RECORD_SYSCALL_FILTER, /* a BPF program */
-  SRT_RECORD_MOUNT, /* value: SrtMountKind; a path, and for a link a second string */
+  SRT_RECORD_MOUNT,          /* value: SrtMountKind; a path, and for a link a second string */
 } SrtRecordType;
 
 /* Followed by the data, and by padding up to the next multiple of its own size. */
-typedef struct {
+typedef struct
+{
   uint16_t type;
   uint16_t value;
   uint32_t length;
 } SrtRecord;
 
-#define SRT_RECORD_PADDED(length) (((size_t) (length) + sizeof (SrtRecord) - 1) & ~(sizeof (SrtRecord) - 1))
+#define SRT_RECORD_PADDED(length)                                                                  \
+  (((size_t) (length) + sizeof (SrtRecord) - 1) & ~(sizeof (SrtRecord) - 1))
 
-typedef enum {
+typedef enum
+{
   /* The host's tree at the same path */
   SRT_MOUNT_READ,
   SRT_MOUNT_WRITE,
@@ -80,7 +88,7 @@ typedef enum {
   SRT_MOUNT_HIDE_FILE,
 
   /* The sandbox's own file systems */
-  SRT_MOUNT_SCREEN, /* hides a directory, but can be passed through to mounts beneath */
+  SRT_MOUNT_SCREEN,  /* hides a directory, but can be passed through to mounts beneath */
   SRT_MOUNT_PRIVATE, /* empty and writable */
   SRT_MOUNT_DEV,
   SRT_MOUNT_PROC,
@@ -92,15 +100,20 @@ typedef enum {
   SRT_MOUNT_MAKE_LINK,
 
   /* Changes to what is there */
-  SRT_MOUNT_SEAL, /* makes this mount read-only */
+  SRT_MOUNT_SEAL,        /* makes this mount read-only */
   SRT_MOUNT_SEAL_DEVICE, /* likewise; the device itself stays writable */
-  SRT_MOUNT_PROTECT, /* puts a read-only copy over it */
-  SRT_MOUNT_PIN, /* it cannot be renamed or removed */
+  SRT_MOUNT_PROTECT,     /* puts a read-only copy over it */
+  SRT_MOUNT_PIN,         /* it cannot be renamed or removed */
   SRT_MOUNT_PIN_LINK,
 } SrtMountKind;
 
 /* Sends one message, with @text unless that is NULL and with @fd unless that is negative. */
-bool srt_message_send (int socket_fd, SrtMessageType type, int32_t value, const char *text, int fd, int flags);
+bool srt_message_send (int socket_fd,
+                       SrtMessageType type,
+                       int32_t value,
+                       const char *text,
+                       int fd,
+                       int flags);
 
 /* Receives one message, with its text terminated, and sets @fd to the descriptor that came with it
  * or to -1. Returns 1, or 0 at the end, or -1 with errno set. */

@@ -24,8 +24,14 @@
 #define SOCKET_TYPE_MASK 0xf
 
 /* The kernel ignores the upper half of an int, and libseccomp does not. */
-#define INT_IS(n, value) { n, SCMP_CMP_MASKED_EQ, 0xffffffffu, value }
-#define MASKED_IS(n, mask, value) { n, SCMP_CMP_MASKED_EQ, mask, value }
+#define INT_IS(n, value)                                                                           \
+  {                                                                                                \
+    n, SCMP_CMP_MASKED_EQ, 0xffffffffu, value                                                      \
+  }
+#define MASKED_IS(n, mask, value)                                                                  \
+  {                                                                                                \
+    n, SCMP_CMP_MASKED_EQ, mask, value                                                             \
+  }
 #define HAS_BIT(n, bit) MASKED_IS (n, bit, bit)
 
 #if defined(__s390__)
@@ -34,7 +40,8 @@
 #define CLONE_FLAGS_ARGUMENT 0
 #endif
 
-typedef struct {
+typedef struct
+{
   const char *call;
   int error;
   SrtSeccompFlags when;
@@ -80,10 +87,18 @@ static const Rule rules[] = {
   /* A datagram socket can send to any path, even if it was made as one of a pair. The mask
    * covers SOCK_RAW too, which means the same here. */
   { "socket", EPERM, SRT_SECCOMP_NO_UNIX_SOCKETS, unix_sockets, { INT_IS (0, AF_UNIX) } },
-  { "socketpair", EPERM, SRT_SECCOMP_NO_UNIX_SOCKETS, unix_sockets, { MASKED_IS (1, SOCKET_TYPE_MASK & ~1, SOCK_DGRAM) } },
+  { "socketpair",
+    EPERM,
+    SRT_SECCOMP_NO_UNIX_SOCKETS,
+    unix_sockets,
+    { MASKED_IS (1, SOCKET_TYPE_MASK & ~1, SOCK_DGRAM) } },
 
   /* Without a user namespace of its own, the command has no right to any other kind. */
-  { "clone", EPERM, SRT_SECCOMP_NO_NAMESPACES, namespaces, { HAS_BIT (CLONE_FLAGS_ARGUMENT, CLONE_NEWUSER) } },
+  { "clone",
+    EPERM,
+    SRT_SECCOMP_NO_NAMESPACES,
+    namespaces,
+    { HAS_BIT (CLONE_FLAGS_ARGUMENT, CLONE_NEWUSER) } },
   { "unshare", EPERM, SRT_SECCOMP_NO_NAMESPACES, namespaces, { HAS_BIT (0, CLONE_NEWUSER) } },
   { "setns", EPERM, SRT_SECCOMP_NO_NAMESPACES, namespaces },
   { "mount", EPERM, SRT_SECCOMP_NO_NAMESPACES, namespaces },
@@ -98,8 +113,16 @@ static const Rule rules[] = {
 
   /* The number 0 means the caller's group, whatever namespace its members are in. */
   { "kill", EPERM, SRT_SECCOMP_SHARED_GROUP, group, { INT_IS (0, 0) } },
-  { "setpriority", EPERM, SRT_SECCOMP_SHARED_GROUP, group, { INT_IS (0, PRIO_PGRP), INT_IS (1, 0) } },
-  { "ioprio_set", EPERM, SRT_SECCOMP_SHARED_GROUP, group, { INT_IS (0, IOPRIO_WHO_PGRP), INT_IS (1, 0) } },
+  { "setpriority",
+    EPERM,
+    SRT_SECCOMP_SHARED_GROUP,
+    group,
+    { INT_IS (0, PRIO_PGRP), INT_IS (1, 0) } },
+  { "ioprio_set",
+    EPERM,
+    SRT_SECCOMP_SHARED_GROUP,
+    group,
+    { INT_IS (0, IOPRIO_WHO_PGRP), INT_IS (1, 0) } },
 };
 
 /* libseccomp cannot speak of calls that it does not know. A newer one, such as open_tree_attr,
@@ -135,12 +158,15 @@ export_rules (scmp_filter_ctx filter, SrtSeccompFlags flags, int fd)
     result = seccomp_arch_add (filter, SECOND_ARCH);
 #endif
 
-  for (const Rule *rule = rules; result == 0 && rule < rules + G_N_ELEMENTS (rules); rule++) {
-    guint n_tests = (rule->tests[0].op != 0) + (rule->tests[1].op != 0);
+  for (const Rule *rule = rules; result == 0 && rule < rules + G_N_ELEMENTS (rules); rule++)
+    {
+      guint n_tests = (rule->tests[0].op != 0) + (rule->tests[1].op != 0);
 
-    if (applies (rule, flags))
-      result = seccomp_rule_add_array (filter, SCMP_ACT_ERRNO (rule->error), seccomp_syscall_resolve_name (rule->call), n_tests, rule->tests);
-  }
+      if (applies (rule, flags))
+        result = seccomp_rule_add_array (filter, SCMP_ACT_ERRNO (rule->error),
+                                         seccomp_syscall_resolve_name (rule->call), n_tests,
+                                         rule->tests);
+    }
 
   return result == 0 ? seccomp_export_bpf (filter, fd) : result;
 }
@@ -160,11 +186,12 @@ compile (SrtSeccompFlags flags, GError **error)
   filter = seccomp_init (SCMP_ACT_ALLOW);
   result = filter != NULL ? export_rules (filter, flags, fd) : -ENOMEM;
   seccomp_release (filter);
-  if (result != 0) {
-    errno = -result;
-    srt_throw_errno (error, "build the system call filter");
-    return NULL;
-  }
+  if (result != 0)
+    {
+      errno = -result;
+      srt_throw_errno (error, "build the system call filter");
+      return NULL;
+    }
 
   file = g_mapped_file_new_from_fd (fd, FALSE, error);
   return file != NULL ? g_mapped_file_get_bytes (file) : NULL;
@@ -195,12 +222,14 @@ srt_seccomp_describe (SrtSeccompFlags flags)
   GString *text = g_string_new (NULL);
   const char *last = NULL;
 
-  for (const Rule *rule = rules; rule < rules + G_N_ELEMENTS (rules); rule++) {
-    if (applies (rule, flags) && rule->reason != last) {
-      g_string_append_printf (text, "  %s\n", rule->reason);
-      last = rule->reason;
+  for (const Rule *rule = rules; rule < rules + G_N_ELEMENTS (rules); rule++)
+    {
+      if (applies (rule, flags) && rule->reason != last)
+        {
+          g_string_append_printf (text, "  %s\n", rule->reason);
+          last = rule->reason;
+        }
     }
-  }
 
   return g_string_free (text, FALSE);
 }

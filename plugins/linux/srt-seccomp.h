@@ -4,7 +4,8 @@
 
 #include <glib.h>
 
-typedef enum {
+typedef enum
+{
   SRT_SECCOMP_ALWAYS = 0,
   SRT_SECCOMP_NO_UNIX_SOCKETS = 1 << 0,
   SRT_SECCOMP_NO_NAMESPACES = 1 << 1,

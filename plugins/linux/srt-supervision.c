@@ -10,7 +10,8 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-typedef struct {
+typedef struct
+{
   SrtJob *job;
   SrtBwrap *bwrap;
   SrtTerminal *terminal;
@@ -22,7 +23,7 @@ typedef struct {
 } Supervision;
 
 static GQuark supervision_quark (void);
-G_DEFINE_QUARK (srt-linux-supervision, supervision)
+G_DEFINE_QUARK (srt - linux - supervision, supervision)
 
 static void
 tell_init (Supervision *self, SrtMessageType type, int value)
@@ -43,7 +44,8 @@ handle_stop (Supervision *self, int signal_number)
 {
   gboolean wants_terminal = signal_number == SIGTTIN || signal_number == SIGTTOU;
 
-  if (self->terminal->fd < 0 || (!wants_terminal && signal_number != SIGTSTP && signal_number != SIGSTOP))
+  if (self->terminal->fd < 0 ||
+      (!wants_terminal && signal_number != SIGTSTP && signal_number != SIGSTOP))
     return;
 
   /* "fg" sends no signal to a job that is running, so this is how we learn of it. */
@@ -61,16 +63,22 @@ read_message (Supervision *self)
   SrtMessage message;
   int result = srt_message_receive (self->bwrap->control_fd, &message, &fd, MSG_DONTWAIT);
 
-  if (result > 0 && message.type == SRT_MESSAGE_STOPPED) {
-    handle_stop (self, message.value);
-  } else if (result > 0 && message.type == SRT_MESSAGE_EXITED && (WIFEXITED (message.value) || WIFSIGNALED (message.value))) {
-    self->wait_status = message.value & 0xffff;
-  } else if (result >= 0 || errno != EAGAIN) {
-    /* The end, a failure or nonsense: in each case the sandbox must not go on. */
-    shutdown (self->bwrap->control_fd, SHUT_RDWR);
-    srt_source_clear (&self->control_source);
-    return FALSE;
-  }
+  if (result > 0 && message.type == SRT_MESSAGE_STOPPED)
+    {
+      handle_stop (self, message.value);
+    }
+  else if (result > 0 && message.type == SRT_MESSAGE_EXITED &&
+           (WIFEXITED (message.value) || WIFSIGNALED (message.value)))
+    {
+      self->wait_status = message.value & 0xffff;
+    }
+  else if (result >= 0 || errno != EAGAIN)
+    {
+      /* The end, a failure or nonsense: in each case the sandbox must not go on. */
+      shutdown (self->bwrap->control_fd, SHUT_RDWR);
+      srt_source_clear (&self->control_source);
+      return FALSE;
+    }
 
   return result > 0;
 }

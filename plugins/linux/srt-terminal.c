@@ -20,17 +20,19 @@ srt_terminal_new (SrtCommand *command)
   gboolean in_pipeline = FALSE;
   int source, target;
 
-  for (guint i = 0; srt_command_get_fd (command, i, &source, &target); i++) {
-    char name[64];
-    struct stat info;
+  for (guint i = 0; srt_command_get_fd (command, i, &source, &target); i++)
+    {
+      char name[64];
+      struct stat info;
 
-    if (target > STDERR_FILENO || fstat (source, &info) != 0)
-      continue;
+      if (target > STDERR_FILENO || fstat (source, &info) != 0)
+        continue;
 
-    in_pipeline |= S_ISFIFO (info.st_mode) || S_ISSOCK (info.st_mode);
-    if (self->console == NULL && S_ISCHR (info.st_mode) && ttyname_r (source, name, sizeof name) == 0)
-      self->console = g_strdup (name);
-  }
+      in_pipeline |= S_ISFIFO (info.st_mode) || S_ISSOCK (info.st_mode);
+      if (self->console == NULL && S_ISCHR (info.st_mode) &&
+          ttyname_r (source, name, sizeof name) == 0)
+        self->console = g_strdup (name);
+    }
 
   self->fd = -1;
   if ((srt_command_get_flags (command) & SRT_COMMAND_JOB_CONTROL) == 0)
@@ -80,6 +82,7 @@ srt_terminal_reclaim (const SrtTerminal *self)
 {
   pid_t holder = self->fd >= 0 ? tcgetpgrp (self->fd) : -1;
 
-  if (holder > 0 && (self->was_foreground || self->mode == SRT_TERMINAL_OWNED) && kill (-holder, 0) != 0 && errno == ESRCH)
+  if (holder > 0 && (self->was_foreground || self->mode == SRT_TERMINAL_OWNED) &&
+      kill (-holder, 0) != 0 && errno == ESRCH)
     tcsetpgrp (self->fd, getpgrp ());
 }

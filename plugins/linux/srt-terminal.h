@@ -8,16 +8,18 @@
 
 #include <sandbox-runtime.h>
 
-typedef enum {
+typedef enum
+{
   SRT_TERMINAL_DETACHED, /* a session of its own */
-  SRT_TERMINAL_ABSENT, /* stands in for a caller that has no terminal; a group of its own */
-  SRT_TERMINAL_SHARED, /* part of a pipeline or a script, so it stays in the caller's group */
-  SRT_TERMINAL_OWNED, /* a whole job: a group of its own, which holds the terminal */
+  SRT_TERMINAL_ABSENT,   /* stands in for a caller that has no terminal; a group of its own */
+  SRT_TERMINAL_SHARED,   /* part of a pipeline or a script, so it stays in the caller's group */
+  SRT_TERMINAL_OWNED,    /* a whole job: a group of its own, which holds the terminal */
 } SrtTerminalMode;
 
-typedef struct {
+typedef struct
+{
   SrtTerminalMode mode;
-  int fd; /* the controlling terminal, or -1 */
+  int fd;        /* the controlling terminal, or -1 */
   char *console; /* the terminal on a standard stream, or NULL */
   gboolean was_foreground;
 } SrtTerminal;

@@ -6,17 +6,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/seccomp.h>
 #include <limits.h>
+#include <linux/seccomp.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* As in a shell, and 125 for a failure of our own. */
-enum { EXIT_NOT_STARTED = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+enum
+{
+  EXIT_NOT_STARTED = 125,
+  EXIT_CANNOT_RUN = 126,
+  EXIT_NOT_FOUND = 127
+};
 
 static void
 join_group (const Plan *plan)
@@ -38,17 +43,37 @@ place_descriptors (Plan *plan)
   for (int fd = 0; fd <= STDERR_FILENO; fd++)
     fcntl (fd, F_SETFD, FD_CLOEXEC);
 
-  for (Descriptor *next = plan->descriptors; next < end; next++) {
-    for (Descriptor *waiting = next; waiting < end; waiting++)
-      if (waiting->fd == next->target && (waiting->fd = fcntl (waiting->fd, F_DUPFD_CLOEXEC, 0)) < 0)
-        return false;
+  for (Descriptor *next = plan->descriptors; next < end; next++)
+    {
+      for (Descriptor *waiting = next; waiting < end; waiting++)
+        if (waiting->fd == next->target &&
+            (waiting->fd = fcntl (waiting->fd, F_DUPFD_CLOEXEC, 0)) < 0)
+          return false;
 
-    if (dup2 (next->fd, next->target) < 0)
-      return false;
-    close (next->fd);
-  }
+      if (dup2 (next->fd, next->target) < 0)
+        return false;
+      close (next->fd);
+    }
 
   return true;
+}
+
+static void
+reset_signals (const Plan *plan)
+{
+  /* In the kernel's layout, all zeros means the default. libc will not touch its own two signals,
+   * which posix_spawn() leaves ignored. */
+  static const uint64_t default_action[8];
+  sigset_t none;
+
+  for (int number = 1; number < NSIG; number++)
+    if (sigismember (&plan->ignored_signals, number) == 1)
+      signal (number, SIG_IGN);
+    else
+      syscall (SYS_rt_sigaction, number, default_action, NULL, (size_t) NSIG / 8);
+
+  sigemptyset (&none);
+  sigprocmask (SIG_SETMASK, &none, NULL);
 }
 
 static bool
@@ -57,14 +82,15 @@ exists_in_path (const char *program)
   const char *next = getenv ("PATH");
   char path[PATH_MAX];
 
-  while (next != NULL) {
-    int length = (int) strcspn (next, ":");
+  while (next != NULL)
+    {
+      int length = (int) strcspn (next, ":");
 
-    snprintf (path, sizeof path, "%.*s/%s", length, next, program);
-    if (access (path, F_OK) == 0)
-      return true;
-    next = next[length] == ':' ? next + length + 1 : NULL;
-  }
+      snprintf (path, sizeof path, "%.*s/%s", length, next, program);
+      if (access (path, F_OK) == 0)
+        return true;
+      next = next[length] == ':' ? next + length + 1 : NULL;
+    }
 
   return false;
 }
@@ -74,21 +100,21 @@ execute (Plan *plan)
 {
   static char *empty[] = { NULL };
   const char *program = plan->argv[0];
-  sigset_t none;
   int code;
 
-  sigemptyset (&none);
-  sigprocmask (SIG_SETMASK, &none, NULL);
+  reset_signals (plan);
 
   environ = plan->envp != NULL ? plan->envp : empty;
   execvp (program, plan->argv);
   code = errno;
 
   /* A directory in PATH that is hidden gives EACCES, for any name. */
-  if (strchr (program, '/') == NULL && (code == ENOENT || (code == EACCES && !exists_in_path (program)))) {
-    dprintf (STDERR_FILENO, "srt: %s: command not found\n", program);
-    _exit (EXIT_NOT_FOUND);
-  }
+  if (strchr (program, '/') == NULL &&
+      (code == ENOENT || (code == EACCES && !exists_in_path (program))))
+    {
+      dprintf (STDERR_FILENO, "srt: %s: command not found\n", program);
+      _exit (EXIT_NOT_FOUND);
+    }
 
   dprintf (STDERR_FILENO, "srt: %s: %s\n", program, strerror (code));
   _exit (code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
@@ -102,12 +128,13 @@ command_start (Plan *plan)
   if (pid < 0)
     die ("start the command");
 
-  if (pid > 0) {
-    /* Whoever is at the other end must see them close when the command closes them. */
-    for (size_t i = 0; i < plan->n_descriptors; i++)
-      close_fd (&plan->descriptors[i].fd);
-    return pid;
-  }
+  if (pid > 0)
+    {
+      /* Whoever is at the other end must see them close when the command closes them. */
+      for (size_t i = 0; i < plan->n_descriptors; i++)
+        close_fd (&plan->descriptors[i].fd);
+      return pid;
+    }
 
   privileges_drop ();
   if (chdir (plan->directory) != 0)
@@ -121,10 +148,12 @@ command_start (Plan *plan)
     _exit (EXIT_NOT_STARTED);
 
   /* One of them may take the control socket's number, so this comes after its last use. */
-  if (!place_descriptors (plan)) {
-    dprintf (STDERR_FILENO, "srt: cannot pass descriptors to the command: %s\n", strerror (errno));
-    _exit (EXIT_NOT_STARTED);
-  }
+  if (!place_descriptors (plan))
+    {
+      dprintf (STDERR_FILENO, "srt: cannot pass descriptors to the command: %s\n",
+               strerror (errno));
+      _exit (EXIT_NOT_STARTED);
+    }
 
   execute (plan);
 }

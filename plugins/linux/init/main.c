@@ -36,7 +36,9 @@ send_listener (void)
   struct sockaddr_in address = { AF_INET, htons (SRT_PROXY_PORT), { htonl (INADDR_LOOPBACK) } };
   autoclose int fd = socket (AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 
-  if (fd < 0 || bind (fd, (struct sockaddr *) &address, sizeof address) != 0 || listen (fd, SOMAXCONN) != 0 || !srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_LISTENER, 0, NULL, fd, 0))
+  if (fd < 0 || bind (fd, (struct sockaddr *) &address, sizeof address) != 0 ||
+      listen (fd, SOMAXCONN) != 0 ||
+      !srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_LISTENER, 0, NULL, fd, 0))
     die ("listen for the proxy");
 }
 
@@ -46,10 +48,11 @@ main (void)
   static Plan plan;
   sigset_t all;
 
-  if (getpid () != 1) {
-    fputs ("srt-init is a part of srt, and is not run by hand\n", stderr);
-    return 125;
-  }
+  if (getpid () != 1)
+    {
+      fputs ("srt-init is a part of srt, and is not run by hand\n", stderr);
+      return 125;
+    }
 
   sigfillset (&all);
   sigprocmask (SIG_SETMASK, &all, NULL);
@@ -65,10 +68,11 @@ main (void)
   send_listener ();
   plan_receive (&plan);
 
-  if ((plan.flags & SRT_PLAN_MOUNT) && !mounts_apply (&plan)) {
-    srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_CANNOT_MOUNT, 0, NULL, -1, 0);
-    return 125;
-  }
+  if ((plan.flags & SRT_PLAN_MOUNT) && !mounts_apply (&plan))
+    {
+      srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_CANNOT_MOUNT, 0, NULL, -1, 0);
+      return 125;
+    }
 
   supervise (&plan, command_start (&plan));
 }

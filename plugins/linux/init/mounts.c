@@ -25,7 +25,8 @@
 /* A file that is replaced between our opening it and mounting on it is opened again. */
 #define MAX_ATTEMPTS 16
 
-static struct {
+static struct
+{
   int staging;
   int host;
   int blank_directory;
@@ -36,7 +37,8 @@ static struct {
 static int
 open_beneath (int tree, const char *path, int flags)
 {
-  return open_resolved (tree, path[1] != '\0' ? path + 1 : ".", O_PATH | flags, RESOLVE_NO_SYMLINKS);
+  return open_resolved (tree, path[1] != '\0' ? path + 1 : ".", O_PATH | flags,
+                        RESOLVE_NO_SYMLINKS);
 }
 
 /* The copy is private, or what the host mounts later would appear in it, writable. */
@@ -51,7 +53,8 @@ set_attributes (int tree, unsigned flags, uint64_t attributes)
 static int
 copy_mount (int fd, unsigned flags)
 {
-  return (int) syscall (SYS_open_tree, fd, "", AT_EMPTY_PATH | OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | flags);
+  return (int) syscall (SYS_open_tree, fd, "",
+                        AT_EMPTY_PATH | OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | flags);
 }
 
 static int
@@ -68,7 +71,8 @@ new_tmpfs (const char *mode)
 {
   autoclose int context = (int) syscall (SYS_fsopen, "tmpfs", FSOPEN_CLOEXEC);
 
-  if (context < 0 || syscall (SYS_fsconfig, context, FSCONFIG_SET_STRING, "mode", mode, 0) != 0 || syscall (SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) != 0)
+  if (context < 0 || syscall (SYS_fsconfig, context, FSCONFIG_SET_STRING, "mode", mode, 0) != 0 ||
+      syscall (SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) != 0)
     return -1;
 
   return (int) syscall (SYS_fsmount, context, FSMOUNT_CLOEXEC, INERT);
@@ -77,7 +81,8 @@ new_tmpfs (const char *mode)
 static bool
 attach (int tree, int place)
 {
-  return syscall (SYS_move_mount, tree, "", place, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
+  return syscall (SYS_move_mount, tree, "", place, "",
+                  MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0;
 }
 
 static int
@@ -94,23 +99,24 @@ copy_blank_for (int place)
 static int
 make_tree (const Mount *mount, int place)
 {
-  switch (mount->kind) {
-  case SRT_MOUNT_READ:
-    return copy_tree (trees.host, mount->path, INERT | MOUNT_ATTR_RDONLY);
-  case SRT_MOUNT_WRITE:
-    return copy_tree (trees.host, mount->path, INERT);
-  case SRT_MOUNT_PROTECT:
-    return copy_tree (trees.root, mount->path, MOUNT_ATTR_RDONLY);
-  case SRT_MOUNT_DEV:
-  case SRT_MOUNT_PROC:
-    return copy_tree (trees.staging, mount->path, MOUNT_ATTR_NOSUID);
-  case SRT_MOUNT_SCREEN:
-    return new_tmpfs ("111");
-  case SRT_MOUNT_PRIVATE:
-    return new_tmpfs ("1777");
-  default:
-    return copy_blank_for (place);
-  }
+  switch (mount->kind)
+    {
+    case SRT_MOUNT_READ:
+      return copy_tree (trees.host, mount->path, INERT | MOUNT_ATTR_RDONLY);
+    case SRT_MOUNT_WRITE:
+      return copy_tree (trees.host, mount->path, INERT);
+    case SRT_MOUNT_PROTECT:
+      return copy_tree (trees.root, mount->path, MOUNT_ATTR_RDONLY);
+    case SRT_MOUNT_DEV:
+    case SRT_MOUNT_PROC:
+      return copy_tree (trees.staging, mount->path, MOUNT_ATTR_NOSUID);
+    case SRT_MOUNT_SCREEN:
+      return new_tmpfs ("111");
+    case SRT_MOUNT_PRIVATE:
+      return new_tmpfs ("1777");
+    default:
+      return copy_blank_for (place);
+    }
 }
 
 static bool
@@ -124,20 +130,22 @@ is_pin (const Mount *mount)
 static bool
 mount_over (const Mount *mount)
 {
-  for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-    autoclose int place = is_pin (mount) ? open_beneath (trees.host, mount->path, O_NOFOLLOW) : open_beneath (trees.root, mount->path, 0);
-    autoclose int tree = -1;
+  for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++)
+    {
+      autoclose int place = is_pin (mount) ? open_beneath (trees.host, mount->path, O_NOFOLLOW)
+                                           : open_beneath (trees.root, mount->path, 0);
+      autoclose int tree = -1;
 
-    /* What is gone, or what we cannot reach with all our rights, needs no mount. */
-    if (place < 0)
-      return errno == ENOENT || errno == EACCES;
+      /* What is gone, or what we cannot reach with all our rights, needs no mount. */
+      if (place < 0)
+        return errno == ENOENT || errno == EACCES;
 
-    tree = make_tree (mount, place);
-    if (tree >= 0 && attach (tree, place))
-      return true;
-    if (errno != ENOENT && errno != EACCES)
-      return false;
-  }
+      tree = make_tree (mount, place);
+      if (tree >= 0 && attach (tree, place))
+        return true;
+      if (errno != ENOENT && errno != EACCES)
+        return false;
+    }
 
   /* An allowed path that went away leaves an empty place in a screen. */
   return mount->kind == SRT_MOUNT_WRITE || mount->kind == SRT_MOUNT_READ;
@@ -156,21 +164,22 @@ apply (const Mount *mount)
 {
   const char *name = mount->path + 1;
 
-  switch (mount->kind) {
-  case SRT_MOUNT_MAKE_PASSAGE:
-    return mkdirat (trees.root, name, 0111) == 0;
-  case SRT_MOUNT_MAKE_DIRECTORY:
-    return mkdirat (trees.root, name, 0755) == 0 || errno == EEXIST;
-  case SRT_MOUNT_MAKE_FILE:
-    return mknodat (trees.root, name, S_IFREG, 0) == 0 || errno == EEXIST;
-  case SRT_MOUNT_MAKE_LINK:
-    return symlinkat (mount->link_target, trees.root, name) == 0;
-  case SRT_MOUNT_SEAL:
-  case SRT_MOUNT_SEAL_DEVICE:
-    return seal (mount->path);
-  default:
-    return mount_over (mount);
-  }
+  switch (mount->kind)
+    {
+    case SRT_MOUNT_MAKE_PASSAGE:
+      return mkdirat (trees.root, name, 0111) == 0;
+    case SRT_MOUNT_MAKE_DIRECTORY:
+      return mkdirat (trees.root, name, 0755) == 0 || errno == EEXIST;
+    case SRT_MOUNT_MAKE_FILE:
+      return mknodat (trees.root, name, S_IFREG, 0) == 0 || errno == EEXIST;
+    case SRT_MOUNT_MAKE_LINK:
+      return symlinkat (mount->link_target, trees.root, name) == 0;
+    case SRT_MOUNT_SEAL:
+    case SRT_MOUNT_SEAL_DEVICE:
+      return seal (mount->path);
+    default:
+      return mount_over (mount);
+    }
 }
 
 static void
@@ -180,7 +189,9 @@ apply_or_die (const Mount *mount)
     return;
 
   if (errno == ENOSPC)
-    die ("mount %s (the rules match more paths than fs.mount-max allows; deny directories rather than many files)", mount->path);
+    die ("mount %s (the rules match more paths than fs.mount-max allows; deny directories rather "
+         "than many files)",
+         mount->path);
   die ("mount %s", mount->path);
 }
 
@@ -196,7 +207,8 @@ open_staging (void)
   trees.blank_file = open ("/blank-file", O_PATH | O_CLOEXEC);
 
   /* Copies of the blanks take this over, so nobody can change their modes. */
-  return trees.host >= 0 && trees.blank_directory >= 0 && trees.blank_file >= 0 && set_attributes (trees.staging, 0, INERT | MOUNT_ATTR_RDONLY) == 0;
+  return trees.host >= 0 && trees.blank_directory >= 0 && trees.blank_file >= 0 &&
+         set_attributes (trees.staging, 0, INERT | MOUNT_ATTR_RDONLY) == 0;
 }
 
 bool

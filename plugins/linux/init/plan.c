@@ -11,36 +11,43 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define APPEND(array, length, ...) \
-  do { \
-    (array) = grow ((array), (length), sizeof *(array)); \
-    (array)[(length)++] = __VA_ARGS__; \
-  } while (0)
+#define APPEND(array, length, ...)                                                                 \
+  do                                                                                               \
+    {                                                                                              \
+      (array) = grow ((array), (length), sizeof *(array));                                         \
+      (array)[(length)++] = __VA_ARGS__;                                                           \
+    }                                                                                              \
+  while (0)
 
 static void
 add_record (Plan *plan, const SrtRecord *record, char *data)
 {
-  switch ((SrtRecordType) record->type) {
-  case SRT_RECORD_ARGUMENT:
-    APPEND (plan->argv, plan->argc, data);
-    break;
-  case SRT_RECORD_VARIABLE:
-    APPEND (plan->envp, plan->envc, data);
-    break;
-  case SRT_RECORD_DIRECTORY:
-    plan->directory = data;
-    break;
-  case SRT_RECORD_SYSCALL_FILTER:
-    plan->syscall_filter.filter = (void *) data;
-    plan->syscall_filter.len = record->length / sizeof (struct sock_filter);
-    break;
-  case SRT_RECORD_MOUNT:
-    APPEND (plan->mounts, plan->n_mounts, (Mount){ record->value, data, data + strlen (data) + 1 });
-    break;
-  default:
-    errno = EPROTO;
-    die ("read a plan from another version of srt");
-  }
+  switch ((SrtRecordType) record->type)
+    {
+    case SRT_RECORD_ARGUMENT:
+      APPEND (plan->argv, plan->argc, data);
+      break;
+    case SRT_RECORD_VARIABLE:
+      APPEND (plan->envp, plan->envc, data);
+      break;
+    case SRT_RECORD_DIRECTORY:
+      plan->directory = data;
+      break;
+    case SRT_RECORD_IGNORED_SIGNAL:
+      sigaddset (&plan->ignored_signals, record->value);
+      break;
+    case SRT_RECORD_SYSCALL_FILTER:
+      plan->syscall_filter.filter = (void *) data;
+      plan->syscall_filter.len = record->length / sizeof (struct sock_filter);
+      break;
+    case SRT_RECORD_MOUNT:
+      APPEND (plan->mounts, plan->n_mounts,
+              (Mount){ record->value, data, data + strlen (data) + 1 });
+      break;
+    default:
+      errno = EPROTO;
+      die ("read a plan from another version of srt");
+    }
 }
 
 static void
@@ -49,15 +56,17 @@ read_records (Plan *plan, int fd)
   struct stat info;
   char *next, *end;
 
-  if (fstat (fd, &info) != 0 || (next = mmap (NULL, info.st_size, PROT_READ, MAP_PRIVATE, fd, 0)) == MAP_FAILED)
+  if (fstat (fd, &info) != 0 ||
+      (next = mmap (NULL, info.st_size, PROT_READ, MAP_PRIVATE, fd, 0)) == MAP_FAILED)
     die ("read the plan");
 
-  for (end = next + info.st_size; next < end;) {
-    const SrtRecord *record = (const void *) next;
+  for (end = next + info.st_size; next < end;)
+    {
+      const SrtRecord *record = (const void *) next;
 
-    add_record (plan, record, next + sizeof *record);
-    next += sizeof *record + SRT_RECORD_PADDED (record->length);
-  }
+      add_record (plan, record, next + sizeof *record);
+      next += sizeof *record + SRT_RECORD_PADDED (record->length);
+    }
 
   errno = EPROTO;
   if (plan->argc == 0 || plan->directory == NULL || plan->syscall_filter.len == 0)
@@ -69,21 +78,28 @@ plan_receive (Plan *plan)
 {
   *plan = (Plan){ .terminal_fd = -1 };
 
-  for (;;) {
-    SrtMessage message;
-    autoclose int fd = -1;
+  for (;;)
+    {
+      SrtMessage message;
+      autoclose int fd = -1;
 
-    if (srt_message_receive (SRT_CONTROL_FD, &message, &fd, 0) <= 0)
-      die ("receive the plan");
+      if (srt_message_receive (SRT_CONTROL_FD, &message, &fd, 0) <= 0)
+        die ("receive the plan");
 
-    if (message.type == SRT_MESSAGE_DESCRIPTOR) {
-      APPEND (plan->descriptors, plan->n_descriptors, (Descriptor){ steal_fd (&fd), message.value });
-    } else if (message.type == SRT_MESSAGE_TERMINAL) {
-      plan->terminal_fd = steal_fd (&fd);
-    } else {
-      plan->flags = message.value;
-      read_records (plan, fd);
-      return;
+      if (message.type == SRT_MESSAGE_DESCRIPTOR)
+        {
+          APPEND (plan->descriptors, plan->n_descriptors,
+                  (Descriptor){ steal_fd (&fd), message.value });
+        }
+      else if (message.type == SRT_MESSAGE_TERMINAL)
+        {
+          plan->terminal_fd = steal_fd (&fd);
+        }
+      else
+        {
+          plan->flags = message.value;
+          read_records (plan, fd);
+          return;
+        }
     }
-  }
 }

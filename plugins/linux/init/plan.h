@@ -5,26 +5,31 @@
 #include "srt-protocol.h"
 
 #include <linux/filter.h>
+#include <signal.h>
 
-typedef struct {
+typedef struct
+{
   SrtMountKind kind;
   const char *path;
   const char *link_target;
 } Mount;
 
-typedef struct {
+typedef struct
+{
   int fd;
   int target;
 } Descriptor;
 
 /* All that the host asks for. It lives as long as the process. */
-typedef struct {
+typedef struct
+{
   SrtPlanFlags flags;
   char **argv;
   size_t argc;
   char **envp;
   size_t envc;
   const char *directory;
+  sigset_t ignored_signals;
   struct sock_fprog syscall_filter;
   Mount *mounts;
   size_t n_mounts;

@@ -16,7 +16,8 @@ privileges_drop (void)
   int held;
 
   /* Root gets back whatever is in the bounding set at each exec. */
-  for (unsigned long capability = 0; (held = prctl (PR_CAPBSET_READ, capability, 0, 0, 0)) >= 0; capability++)
+  for (unsigned long capability = 0; (held = prctl (PR_CAPBSET_READ, capability, 0, 0, 0)) >= 0;
+       capability++)
     if (held && prctl (PR_CAPBSET_DROP, capability, 0, 0, 0) != 0)
       die ("drop capability %lu", capability);
 

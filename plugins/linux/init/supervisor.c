@@ -13,7 +13,8 @@
 /* How long the host may take to pass on its copy of a signal. */
 #define ECHO_MS 1000
 
-typedef struct {
+typedef struct
+{
   const Plan *plan;
   pid_t command;
   int signal_fd;
@@ -38,12 +39,13 @@ reap (const Supervisor *self)
   int status;
   pid_t pid;
 
-  while ((pid = waitpid (-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0) {
-    if (pid == self->command && WIFSTOPPED (status))
-      srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_STOPPED, WSTOPSIG (status), NULL, -1, 0);
-    else if (pid == self->command)
-      finish (status);
-  }
+  while ((pid = waitpid (-1, &status, WNOHANG | WUNTRACED | __WALL)) > 0)
+    {
+      if (pid == self->command && WIFSTOPPED (status))
+        srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_STOPPED, WSTOPSIG (status), NULL, -1, 0);
+      else if (pid == self->command)
+        finish (status);
+    }
 }
 
 static void
@@ -64,17 +66,21 @@ read_signals (Supervisor *self)
 {
   struct signalfd_siginfo info;
 
-  while (read (self->signal_fd, &info, sizeof info) == sizeof info) {
-    int number = (int) info.ssi_signo;
+  while (read (self->signal_fd, &info, sizeof info) == sizeof info)
+    {
+      int number = (int) info.ssi_signo;
 
-    if (number == SIGCHLD) {
-      reap (self);
-    } else if (info.ssi_pid == 0 && number != SIGCONT && number != SIGPIPE) {
-      self->echo_until[number] = now_ms () + ECHO_MS;
-      if (self->plan->flags & SRT_PLAN_OWN_GROUP)
-        signal_group (self, number);
+      if (number == SIGCHLD)
+        {
+          reap (self);
+        }
+      else if (info.ssi_pid == 0 && number != SIGCONT && number != SIGPIPE)
+        {
+          self->echo_until[number] = now_ms () + ECHO_MS;
+          if (self->plan->flags & SRT_PLAN_OWN_GROUP)
+            signal_group (self, number);
+        }
     }
-  }
 }
 
 static void
@@ -118,15 +124,16 @@ supervise (const Plan *plan, pid_t command)
   if (self.signal_fd < 0)
     die ("watch for signals");
 
-  for (;;) {
-    struct pollfd fds[] = { { self.signal_fd, POLLIN }, { SRT_CONTROL_FD, POLLIN } };
+  for (;;)
+    {
+      struct pollfd fds[] = { { self.signal_fd, POLLIN }, { SRT_CONTROL_FD, POLLIN } };
 
-    if (poll (fds, N_ELEMENTS (fds), -1) < 0 && errno != EINTR)
-      die ("wait for events");
+      if (poll (fds, N_ELEMENTS (fds), -1) < 0 && errno != EINTR)
+        die ("wait for events");
 
-    if (fds[0].revents != 0)
-      read_signals (&self);
-    if (fds[1].revents != 0)
-      read_control (&self);
-  }
+      if (fds[0].revents != 0)
+        read_signals (&self);
+      if (fds[1].revents != 0)
+        read_control (&self);
+    }
 }

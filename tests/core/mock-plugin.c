@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A third party's backend and violation source. It runs nothing: every command ends with status
+ * 42, after one violation. */
+
+#include <sandbox-runtime.h>
+
+G_DECLARE_FINAL_TYPE (Mock, mock, TEST, MOCK, GObject)
+
+struct _Mock
+{
+  GObject parent_instance;
+};
+
+static char *
+describe (SrtBackend *backend, SrtJob *job, GError **error)
+{
+  return g_strdup_printf ("mock would run %s\n",
+                          srt_command_get_display_text (srt_job_get_command (job)));
+}
+
+static gboolean
+end_job (gpointer job)
+{
+  srt_job_report_exit (job, 42 << 8);
+  return G_SOURCE_REMOVE;
+}
+
+static gboolean
+start (SrtBackend *backend, SrtJob *job, GError **error)
+{
+  g_autoptr (GSource) source = g_idle_source_new ();
+
+  g_source_set_callback (source, end_job, g_object_ref (job), g_object_unref);
+  g_source_attach (source, srt_job_get_context (job));
+  return TRUE;
+}
+
+static void
+send_signal (SrtBackend *backend, SrtJob *job, int signal_number)
+{
+}
+
+static void
+force_exit (SrtBackend *backend, SrtJob *job)
+{
+}
+
+static void
+backend_init (SrtBackendInterface *iface)
+{
+  iface->describe = describe;
+  iface->start = start;
+  iface->send_signal = send_signal;
+  iface->force_exit = force_exit;
+}
+
+static gboolean
+watch (SrtViolationSource *source, SrtJob *job, GError **error)
+{
+  return TRUE;
+}
+
+static void
+unwatch (SrtViolationSource *source, SrtJob *job)
+{
+  g_autoptr (SrtDecision) decision = srt_decision_new_deny ("mock", "mocked");
+
+  srt_job_report_violation (job, SRT_VIOLATION_FILE_WRITE, "/a\n\033[2J<b>", decision);
+}
+
+static void
+source_init (SrtViolationSourceInterface *iface)
+{
+  iface->watch = watch;
+  iface->unwatch = unwatch;
+}
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (Mock,
+                               mock,
+                               G_TYPE_OBJECT,
+                               G_IMPLEMENT_INTERFACE (SRT_TYPE_BACKEND, backend_init)
+                                   G_IMPLEMENT_INTERFACE (SRT_TYPE_VIOLATION_SOURCE, source_init))
+
+static void
+mock_class_init (MockClass *klass)
+{
+}
+
+static void
+mock_init (Mock *self)
+{
+}
+
+GObject *
+srt_plugin_create (SrtPlugin *plugin, GType interface_type, GError **error)
+{
+  return g_object_new (mock_get_type (), NULL);
+}
