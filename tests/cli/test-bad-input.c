@@ -15,7 +15,7 @@ static const BadSettings bad_settings[] = {
   { "not-an-object", "[]", ".srt-settings.json:1:" },
   { "wrong-type", "{'filesystem':\n{'denyRead': 1}}", ".srt-settings.json:2:" },
   { "misspelt-key", "{'filesystem': {'denyread': []}}", "denyRead" },
-  { "unsupported-restriction", "{'network': {'mitmProxy': {}}}", "mitmProxy" },
+  { "unsupported-restriction", "{'network': {'mitmProxy': {'socketPath': 'mitm'}}}", "mitmProxy" },
 };
 
 static void
