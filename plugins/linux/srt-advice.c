@@ -45,6 +45,11 @@ static const Advice table[] = {
   { NAMESPACE_SYMPTOMS, "/proc/sys/user/max_user_namespaces", "0",
     "user namespaces are turned off; turn them on with \"sudo sysctl -w "
     "user.max_user_namespaces=15000\"" },
+  { { "ENOSPC" },
+    NULL,
+    NULL,
+    "no more user namespaces may be made here; run srt outside any other sandbox, or raise the "
+    "limit with \"sudo sysctl -w user.max_user_namespaces=15000\"" },
   { NAMESPACE_SYMPTOMS, "/proc/sys/kernel/unprivileged_userns_clone", "0",
     "user namespaces are for root only; allow them with \"sudo sysctl -w "
     "kernel.unprivileged_userns_clone=1\"" },

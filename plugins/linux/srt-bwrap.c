@@ -81,16 +81,6 @@ add (GString *arguments, ...)
 }
 
 static void
-add_dev (GString *arguments, const SrtBwrapOptions *options)
-{
-  add (arguments, "--dev", "/dev", NULL);
-
-  /* The host's /dev/pts is out of sight, and ttyname() must find the terminal somewhere. */
-  if (options->console != NULL)
-    add (arguments, "--dev-bind-try", options->console, "/dev/console", NULL);
-}
-
-static void
 add_proc (GString *arguments, const SrtBwrapOptions *options)
 {
   if (options->host_proc)
@@ -126,8 +116,11 @@ add_mount (GString *arguments, const SrtBwrapOptions *options, const SrtMount *m
     case SRT_MOUNT_PRIVATE:
       add (arguments, "--perms", "1777", "--tmpfs", path, NULL);
       break;
+    case SRT_MOUNT_DEVICE:
+      add (arguments, "--dev-bind-try", mount->source != NULL ? mount->source : path, path, NULL);
+      break;
     case SRT_MOUNT_DEV:
-      add_dev (arguments, options);
+      add (arguments, "--dev", path, NULL);
       break;
     case SRT_MOUNT_PROC:
       add_proc (arguments, options);
@@ -136,7 +129,7 @@ add_mount (GString *arguments, const SrtBwrapOptions *options, const SrtMount *m
       add (arguments, "--perms", "0111", "--dir", path, NULL);
       break;
     case SRT_MOUNT_MAKE_LINK:
-      add (arguments, "--symlink", mount->link_target, path, NULL);
+      add (arguments, "--symlink", mount->source, path, NULL);
       break;
     case SRT_MOUNT_SEAL:
       add (arguments, "--remount-ro", path, NULL);
@@ -145,7 +138,7 @@ add_mount (GString *arguments, const SrtBwrapOptions *options, const SrtMount *m
     case SRT_MOUNT_MAKE_FILE:
     case SRT_MOUNT_PIN:      /* done beforehand */
     case SRT_MOUNT_PIN_LINK: /* bwrap cannot */
-    case SRT_MOUNT_SEAL_DEVICE:
+
       break;
     }
 }
@@ -187,8 +180,7 @@ store_arguments (const SrtBwrapOptions *options, GError **error)
   else
     {
       add (arguments, "--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_SYS_CHROOT", "--cap-add",
-           "CAP_DAC_OVERRIDE", "--cap-add", "CAP_SETPCAP", "--bind", "/", SRT_HOST_TREE, NULL);
-      add_dev (arguments, options);
+           "CAP_DAC_OVERRIDE", "--cap-add", "CAP_SETPCAP", "--dev-bind", "/", SRT_HOST_TREE, NULL);
       add_proc (arguments, options);
     }
 

@@ -10,7 +10,7 @@ typedef struct
 {
   const char *program;
   const char *init_path;
-  const char *console; /* a terminal to show as /dev/console, or NULL */
+
   gboolean new_session;
   gboolean host_proc; /* show the host's /proc, where a new one may not be mounted */
   GArray *mounts;     /* for bwrap to make, or NULL to leave them to srt-init */

@@ -157,7 +157,7 @@ srt_launch (SrtJob *job, const char *init_path, SrtObstacles *obstacles, GError 
     return FALSE;
 
   self.terminal = srt_terminal_new (srt_job_get_command (job));
-  self.options.console = self.terminal->console;
+
   self.options.new_session = self.terminal->mode == SRT_TERMINAL_DETACHED;
   self.may_use_host_proc = srt_policy_get_boolean (policy, "enableWeakerNestedSandbox");
 

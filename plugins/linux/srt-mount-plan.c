@@ -42,13 +42,10 @@ typedef struct
   GHashTable *made;
 } Planner;
 
-/* bwrap binds these from the host. */
-static const char *const host_devices[] = { "/dev/full", "/dev/null",    "/dev/random",
-                                            "/dev/tty",  "/dev/urandom", "/dev/zero" };
-
 static const char *const kind_names[] = {
   [SRT_MOUNT_READ] = "read",
   [SRT_MOUNT_WRITE] = "write",
+  [SRT_MOUNT_DEVICE] = "device",
   [SRT_MOUNT_HIDE_DIRECTORY] = "hide-dir",
   [SRT_MOUNT_HIDE_FILE] = "hide-file",
   [SRT_MOUNT_SCREEN] = "screen",
@@ -60,7 +57,7 @@ static const char *const kind_names[] = {
   [SRT_MOUNT_MAKE_FILE] = "mkfile",
   [SRT_MOUNT_MAKE_LINK] = "link",
   [SRT_MOUNT_SEAL] = "seal",
-  [SRT_MOUNT_SEAL_DEVICE] = "seal-dev",
+
   [SRT_MOUNT_PROTECT] = "protect",
   [SRT_MOUNT_PIN] = "pin",
   [SRT_MOUNT_PIN_LINK] = "pin-link",
@@ -72,7 +69,7 @@ mount_clear (gpointer data)
   SrtMount *mount = data;
 
   g_free (mount->path);
-  g_free (mount->link_target);
+  g_free (mount->source);
 }
 
 static SrtMount *
@@ -131,7 +128,7 @@ make_way (Planner *planner, Frame *frame, const SrtPlace *place)
     }
 
   if (place->type == G_FILE_TYPE_SYMBOLIC_LINK)
-    add (planner, SRT_MOUNT_MAKE_LINK, place->path)->link_target = g_strdup (place->link_target);
+    add (planner, SRT_MOUNT_MAKE_LINK, place->path)->source = g_strdup (place->link_target);
   else
     add (planner, place->type == G_FILE_TYPE_DIRECTORY ? directory_kind : SRT_MOUNT_MAKE_FILE,
          place->path);
@@ -283,15 +280,6 @@ list_stops (const SrtMountFacts *facts)
   return stops;
 }
 
-static void
-confine_root (Planner *planner, const SrtMountFacts *facts)
-{
-  for (const char *const *path = facts->proc_entries; *path != NULL; path++)
-    add (planner, SRT_MOUNT_PROTECT, *path);
-  for (gsize i = 0; i < G_N_ELEMENTS (host_devices); i++)
-    add (planner, SRT_MOUNT_SEAL_DEVICE, host_devices[i]);
-}
-
 /* Returns SrtMount items, to be applied in order. The first is on the root directory. */
 GArray *
 srt_mount_plan_new (const SrtMountFacts *facts, GError **error)
@@ -310,8 +298,15 @@ srt_mount_plan_new (const SrtMountFacts *facts, GError **error)
     if (!plan_stop (&planner, &g_array_index (stops, Stop, i), error))
       return NULL;
 
-  if (facts->proc_entries != NULL)
-    confine_root (&planner, facts);
+  /* The host's /dev/pts is out of sight, and ttyname() must find the terminal somewhere. */
+  if (facts->console != NULL)
+    {
+      add (&planner, SRT_MOUNT_MAKE_FILE, "/dev/console");
+      add (&planner, SRT_MOUNT_DEVICE, "/dev/console")->source = g_strdup (facts->console);
+    }
+
+  for (const char *const *path = facts->proc_entries; path != NULL && *path != NULL; path++)
+    add (&planner, SRT_MOUNT_PROTECT, *path);
   for (guint i = 0; i < seals->len; i++)
     add (&planner, SRT_MOUNT_SEAL, seals->pdata[i]);
 
@@ -326,8 +321,8 @@ srt_mount_plan_to_string (GArray *mounts)
   for (guint i = 0; i < mounts->len; i++)
     {
       const SrtMount *mount = &g_array_index (mounts, SrtMount, i);
-      g_autofree char *line = g_strconcat (mount->path, mount->link_target != NULL ? " -> " : NULL,
-                                           mount->link_target, NULL);
+      g_autofree char *line =
+          g_strconcat (mount->path, mount->source != NULL ? " -> " : NULL, mount->source, NULL);
       g_autofree char *shown = srt_printable (line);
 
       g_string_append_printf (text, "  %-9s %s\n", kind_names[mount->kind], shown);

@@ -27,16 +27,15 @@ typedef struct
   SrtPlace working_directory;
   gboolean private_tmpdir; /* make SRT_PRIVATE_TMPDIR */
 
-  /* For root, which owns the kernel's files even without capabilities: the shared entries of
-   * /proc. NULL for any other user. */
-  const char *const *proc_entries;
+  const char *console;             /* a terminal to show as /dev/console, or NULL */
+  const char *const *proc_entries; /* what to make read-only in /proc, or NULL */
 } SrtMountFacts;
 
 typedef struct
 {
   SrtMountKind kind;
   char *path;
-  char *link_target;
+  char *source; /* what a link or a device leads to, if that is not the same path */
 } SrtMount;
 
 GArray *srt_mount_plan_new (const SrtMountFacts *facts, GError **error);

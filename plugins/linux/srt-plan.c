@@ -73,12 +73,13 @@ choose_tmpdir (SrtJob *job)
   return !usable;
 }
 
-/* Lists what in /proc belongs to the whole machine and not to a process. */
+/* Root owns, and so can write or chmod without any capability, all in /proc that belongs to the
+ * whole machine. */
 static GStrv
 list_proc_entries (void)
 {
   g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
-  DIR *directory = opendir ("/proc");
+  DIR *directory = geteuid () == 0 ? opendir ("/proc") : NULL;
   const struct dirent *entry;
 
   while (directory != NULL && (entry = readdir (directory)) != NULL)
@@ -103,16 +104,17 @@ list_proc_entries (void)
 }
 
 static GArray *
-plan_mounts (SrtJob *job, GError **error)
+plan_mounts (SrtJob *job, const SrtTerminal *terminal, GError **error)
 {
   g_autoptr (GArray) array = g_array_new (FALSE, FALSE, sizeof (SrtPlace));
   g_autoptr (GStringChunk) strings = g_string_chunk_new (4096);
-  g_auto (GStrv) proc_entries = geteuid () == 0 ? list_proc_entries () : NULL;
+  g_auto (GStrv) proc_entries = list_proc_entries ();
   g_autoptr (SrtDecision) readable =
       srt_file_map_check (srt_job_get_file_map (job), ".", SRT_ACCESS_READ);
   SrtMountFacts facts = {
     .working_directory = { srt_job_get_directory (job), G_FILE_TYPE_DIRECTORY, SRT_ACCESS_NONE },
     .private_tmpdir = choose_tmpdir (job),
+    .console = terminal->console,
     .proc_entries = (const char *const *) proc_entries,
   };
 
@@ -136,7 +138,7 @@ srt_plan_new (SrtJob *job, const SrtTerminal *terminal, GError **error)
   if (!check_working_directory (job, error))
     return NULL;
 
-  self->mounts = plan_mounts (job, error);
+  self->mounts = plan_mounts (job, terminal, error);
   if (self->mounts == NULL)
     return NULL;
 
@@ -197,8 +199,7 @@ add_mount (GByteArray *bytes, const SrtMount *mount)
 {
   g_autoptr (GString) data = g_string_new (mount->path);
 
-  if (mount->link_target != NULL)
-    g_string_append (g_string_append_c (data, '\0'), mount->link_target);
+  g_string_append (g_string_append_c (data, '\0'), mount->source != NULL ? mount->source : "");
   add_record (bytes, SRT_RECORD_MOUNT, mount->kind, data->str, data->len + 1);
 }
 

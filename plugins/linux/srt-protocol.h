@@ -63,7 +63,7 @@ typedef enum
   SRT_RECORD_DIRECTORY,
   SRT_RECORD_IGNORED_SIGNAL, /* value: a signal that the command starts out ignoring */
   SRT_RECORD_SYSCALL_FILTER, /* a BPF program */
-  SRT_RECORD_MOUNT,          /* value: SrtMountKind; a path, and for a link a second string */
+  SRT_RECORD_MOUNT,          /* value: SrtMountKind; a path, and a second one or "" */
 } SrtRecordType;
 
 /* Followed by the data, and by padding up to the next multiple of its own size. */
@@ -82,6 +82,7 @@ typedef enum
   /* The host's tree at the same path */
   SRT_MOUNT_READ,
   SRT_MOUNT_WRITE,
+  SRT_MOUNT_DEVICE, /* with its devices, and from the second path if there is one */
 
   /* Something with no permissions, over what is there */
   SRT_MOUNT_HIDE_DIRECTORY,
@@ -90,7 +91,7 @@ typedef enum
   /* The sandbox's own file systems */
   SRT_MOUNT_SCREEN,  /* hides a directory, but can be passed through to mounts beneath */
   SRT_MOUNT_PRIVATE, /* empty and writable */
-  SRT_MOUNT_DEV,
+  SRT_MOUNT_DEV,     /* the standard devices and links, and new pseudo-terminals */
   SRT_MOUNT_PROC,
 
   /* Names in those */
@@ -100,10 +101,10 @@ typedef enum
   SRT_MOUNT_MAKE_LINK,
 
   /* Changes to what is there */
-  SRT_MOUNT_SEAL,        /* makes this mount read-only */
-  SRT_MOUNT_SEAL_DEVICE, /* likewise; the device itself stays writable */
-  SRT_MOUNT_PROTECT,     /* puts a read-only copy over it */
-  SRT_MOUNT_PIN,         /* it cannot be renamed or removed */
+  SRT_MOUNT_SEAL, /* makes this mount read-only */
+
+  SRT_MOUNT_PROTECT, /* puts a read-only copy over it */
+  SRT_MOUNT_PIN,     /* it cannot be renamed or removed */
   SRT_MOUNT_PIN_LINK,
 } SrtMountKind;
 

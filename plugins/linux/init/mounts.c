@@ -2,7 +2,7 @@
 
 /* Carries out the mount plan. bwrap could, but its cost grows with the square of the mounts.
  *
- * bwrap leaves us in an empty tmpfs that holds the host's tree, /dev and /proc. The new tree is
+ * bwrap leaves us in an empty tmpfs that holds the host's tree and a new /proc. The new tree is
  * stacked on that root, which stays in the namespace, out of reach. Every path is opened without
  * following links and is then used by descriptor, so a path that changes meanwhile cannot turn a
  * mount elsewhere. */
@@ -14,7 +14,7 @@
 #include <fcntl.h>
 #include <linux/mount.h>
 #include <linux/openat2.h>
-#include <sched.h>
+
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -58,24 +58,45 @@ copy_mount (int fd, unsigned flags)
 }
 
 static int
-copy_tree (int tree, const char *path, uint64_t attributes)
+copy_with (int fd, uint64_t attributes)
 {
-  autoclose int fd = open_beneath (tree, path, 0);
   autoclose int copy = fd >= 0 ? copy_mount (fd, AT_RECURSIVE) : -1;
 
   return copy >= 0 && set_attributes (copy, AT_RECURSIVE, attributes) == 0 ? steal_fd (&copy) : -1;
 }
 
 static int
-new_tmpfs (const char *mode)
+copy_tree (int tree, const char *path, uint64_t attributes)
 {
-  autoclose int context = (int) syscall (SYS_fsopen, "tmpfs", FSOPEN_CLOEXEC);
+  autoclose int fd = open_beneath (tree, path, 0);
 
-  if (context < 0 || syscall (SYS_fsconfig, context, FSCONFIG_SET_STRING, "mode", mode, 0) != 0 ||
+  return copy_with (fd, attributes);
+}
+
+/* A device on a read-only mount can still be written, but root cannot change its mode. */
+static int
+copy_device (const char *path)
+{
+  return copy_tree (trees.host, path,
+                    MOUNT_ATTR_NOSUID | (geteuid () == 0 ? MOUNT_ATTR_RDONLY : 0));
+}
+
+static int
+new_file_system (const char *type, const char *option, const char *value, unsigned attributes)
+{
+  autoclose int context = (int) syscall (SYS_fsopen, type, FSOPEN_CLOEXEC);
+
+  if (context < 0 || syscall (SYS_fsconfig, context, FSCONFIG_SET_STRING, option, value, 0) != 0 ||
       syscall (SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) != 0)
     return -1;
 
-  return (int) syscall (SYS_fsmount, context, FSMOUNT_CLOEXEC, INERT);
+  return (int) syscall (SYS_fsmount, context, FSMOUNT_CLOEXEC, attributes);
+}
+
+static int
+new_tmpfs (const char *mode)
+{
+  return new_file_system ("tmpfs", "mode", mode, INERT);
 }
 
 static bool
@@ -106,8 +127,11 @@ make_tree (const Mount *mount, int place)
     case SRT_MOUNT_WRITE:
       return copy_tree (trees.host, mount->path, INERT);
     case SRT_MOUNT_PROTECT:
-      return copy_tree (trees.root, mount->path, MOUNT_ATTR_RDONLY);
+      return copy_with (place, MOUNT_ATTR_RDONLY);
+    case SRT_MOUNT_DEVICE:
+      return copy_device (mount->source[0] != '\0' ? mount->source : mount->path);
     case SRT_MOUNT_DEV:
+      return new_tmpfs ("755");
     case SRT_MOUNT_PROC:
       return copy_tree (trees.staging, mount->path, MOUNT_ATTR_NOSUID);
     case SRT_MOUNT_SCREEN:
@@ -148,7 +172,8 @@ mount_over (const Mount *mount)
     }
 
   /* An allowed path that went away leaves an empty place in a screen. */
-  return mount->kind == SRT_MOUNT_WRITE || mount->kind == SRT_MOUNT_READ;
+  return mount->kind == SRT_MOUNT_WRITE || mount->kind == SRT_MOUNT_READ ||
+         mount->kind == SRT_MOUNT_DEVICE;
 }
 
 static bool
@@ -157,6 +182,33 @@ seal (const char *path)
   autoclose int fd = open_beneath (trees.root, path, 0);
 
   return fd >= 0 ? set_attributes (fd, 0, MOUNT_ATTR_RDONLY) == 0 : errno == ENOENT;
+}
+
+static bool
+fill_dev (void)
+{
+  static const char *const devices[] = { "/dev/full", "/dev/null",    "/dev/random",
+                                         "/dev/tty",  "/dev/urandom", "/dev/zero" };
+  static const char *const links[][2] = {
+    { "dev/fd", "/proc/self/fd" },       { "dev/ptmx", "pts/ptmx" },
+    { "dev/stdin", "/proc/self/fd/0" },  { "dev/stdout", "/proc/self/fd/1" },
+    { "dev/stderr", "/proc/self/fd/2" },
+  };
+  autoclose int terminals =
+      new_file_system ("devpts", "ptmxmode", "666", MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC);
+  autoclose int place =
+      mkdirat (trees.root, "dev/pts", 0755) == 0 ? open_beneath (trees.root, "/dev/pts", 0) : -1;
+
+  for (size_t i = 0; i < N_ELEMENTS (devices); i++)
+    if (mknodat (trees.root, devices[i] + 1, S_IFREG, 0) != 0 ||
+        !mount_over (&(Mount){ SRT_MOUNT_DEVICE, devices[i], "" }))
+      return false;
+
+  for (size_t i = 0; i < N_ELEMENTS (links); i++)
+    if (symlinkat (links[i][1], trees.root, links[i][0]) != 0)
+      return false;
+
+  return terminals >= 0 && place >= 0 && attach (terminals, place);
 }
 
 static bool
@@ -173,9 +225,10 @@ apply (const Mount *mount)
     case SRT_MOUNT_MAKE_FILE:
       return mknodat (trees.root, name, S_IFREG, 0) == 0 || errno == EEXIST;
     case SRT_MOUNT_MAKE_LINK:
-      return symlinkat (mount->link_target, trees.root, name) == 0;
+      return symlinkat (mount->source, trees.root, name) == 0;
+    case SRT_MOUNT_DEV:
+      return mount_over (mount) && fill_dev ();
     case SRT_MOUNT_SEAL:
-    case SRT_MOUNT_SEAL_DEVICE:
       return seal (mount->path);
     default:
       return mount_over (mount);
@@ -216,8 +269,7 @@ mounts_apply (const Plan *plan)
 {
   mode_t saved_umask = umask (0);
 
-  /* bwrap's own mount namespace belongs to an outer user namespace. */
-  if (unshare (CLONE_NEWNS) != 0 || !open_staging ())
+  if (!open_staging ())
     return false;
 
   trees.root = make_tree (&plan->mounts[0], trees.staging);

@@ -11,7 +11,7 @@ typedef struct
 {
   SrtMountKind kind;
   const char *path;
-  const char *link_target;
+  const char *source; /* empty if it is the same path */
 } Mount;
 
 typedef struct
