@@ -15,6 +15,9 @@ typedef struct
 } Subcommand;
 
 static const Subcommand subcommands[] = {
+  { "init", "init", srt_cli_init, "Write default settings, unless there are some" },
+  { "check", "check [--json]", srt_cli_check, "Validate the settings, and list idle rules" },
+  { "why", "why ACTION TARGET", srt_cli_why, "Explain the verdict on a read, write or connect" },
   { "plugins", "plugins", srt_cli_plugins, "List the plugins, and why any is unusable" },
 };
 
@@ -37,6 +40,25 @@ srt_cli_warn (const SrtOptions *options, const char *const *warnings)
 {
   for (; !options->quiet && *warnings != NULL; warnings++)
     srt_cli_say ("warning: %s", *warnings);
+}
+
+int
+srt_cli_fail_usage (GError **error, const char *problem)
+{
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "%s; see \"srt --help\"", problem);
+  return SRT_EXIT_FAILURE;
+}
+
+gboolean
+srt_cli_take_no_arguments (const SrtOptions *options, const char *subcommand, GError **error)
+{
+  if (options->words[0] == NULL && options->shell_text == NULL)
+    return TRUE;
+
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+               "\"%s\" takes no arguments; \"srt -- %s\" runs a program of that name", subcommand,
+               subcommand);
+  return FALSE;
 }
 
 static void
@@ -110,6 +132,9 @@ dispatch (SrtOptions *options, char **argv, GError **error)
       return 0;
     }
 
+  if (options->json && (subcommand == NULL || subcommand->run != srt_cli_check))
+    return srt_cli_fail_usage (error, "--json goes only with \"check\"");
+
   return subcommand != NULL ? subcommand->run (options, error) : srt_cli_run (options, error);
 }
 
@@ -117,7 +142,7 @@ int
 main (int argc, char **argv)
 {
   g_autoptr (GError) error = NULL;
-  SrtOptions options = { 0 };
+  g_auto (SrtOptions) options = { 0 };
   int status;
 
   srt_descriptors_reserve_standard ();

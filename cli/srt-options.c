@@ -15,7 +15,14 @@ typedef struct
   const char *value_name; /* NULL for a switch */
   gsize offset;
   const char *help;
+  const char *key; /* the list of the settings that each use adds to, in place of a field */
 } Option;
+
+typedef struct
+{
+  const Option *option;
+  const char *text;
+} Entry;
 
 #define FIELD(name) G_STRUCT_OFFSET (SrtOptions, name)
 
@@ -23,7 +30,13 @@ static const Option options[] = {
   { 'c', NULL, "TEXT", FIELD (shell_text), "Run TEXT in the shell, as sh -c does" },
   { 's', "settings", "FILE", FIELD (settings), "Read FILE instead of ~/.srt-settings.json" },
   { 0, "backend", "NAME", FIELD (backend), "Use this backend instead of the platform's" },
+  { 0, "allow-domain", "HOST", 0, "Also allow connections to HOST", "network.allowedDomains" },
+  { 0, "allow-write", "PATH", 0, "Also allow writing to PATH", "filesystem.allowWrite" },
+  { 0, "allow-read", "PATH", 0, "Show PATH inside a hidden path", "filesystem.allowRead" },
+  { 0, "deny-read", "PATH", 0, "Hide PATH", "filesystem.denyRead" },
+  { 0, "deny-write", "PATH", 0, "Never allow writing to PATH", "filesystem.denyWrite" },
   { 0, "dry-run", NULL, FIELD (dry_run), "Print the backend's plan and run nothing" },
+  { 0, "json", NULL, FIELD (json), "With check: print the effective settings" },
   { 'q', "quiet", NULL, FIELD (quiet), "Print no warnings or denials" },
   { 'd', "debug", NULL, FIELD (debug), "Say what srt does, on standard error" },
   { 'V', "version", NULL, FIELD (version), "Print the version" },
@@ -71,6 +84,16 @@ apply (SrtOptions *self, const Option *option, const char *value, char ***argv, 
 
   if (value == NULL && (*argv)[1] == NULL)
     return fail (error, word, "this option needs a value");
+
+  if (option->key != NULL)
+    {
+      Entry entry = { option, value != NULL ? value : *++*argv };
+
+      if (self->entries == NULL)
+        self->entries = g_array_new (FALSE, FALSE, sizeof entry);
+      g_array_append_val (self->entries, entry);
+      return TRUE;
+    }
 
   /* Letting the last one win would drop a file's rules in silence. */
   if (G_STRUCT_MEMBER (const char *, self, option->offset) != NULL)
@@ -156,5 +179,20 @@ srt_options_load_policy (const SrtOptions *self, GError **error)
   if (!srt_policy_builder_add_project_files (builder, error))
     return NULL;
 
+  for (guint i = 0; self->entries != NULL && i < self->entries->len; i++)
+    {
+      const Entry *entry = &g_array_index (self->entries, Entry, i);
+      g_autofree char *origin = g_strconcat ("--", entry->option->name, NULL);
+
+      if (!srt_policy_builder_add_entry (builder, entry->option->key, entry->text, origin, error))
+        return NULL;
+    }
+
   return srt_policy_builder_end (builder, error);
+}
+
+void
+srt_options_clear (SrtOptions *self)
+{
+  g_clear_pointer (&self->entries, g_array_unref);
 }

@@ -12,7 +12,9 @@ typedef struct
   const char *settings;
   const char *backend;
   const char *shell_text;
+  GArray *entries; /* from --allow-* and --deny-*, in order; NULL if there are none */
   gboolean dry_run;
+  gboolean json;
   gboolean quiet;
   gboolean debug;
   gboolean version;
@@ -25,3 +27,6 @@ typedef struct
 gboolean srt_options_parse (SrtOptions *self, char **argv, GError **error);
 void srt_options_print_help (void);
 SrtPolicy *srt_options_load_policy (const SrtOptions *self, GError **error);
+void srt_options_clear (SrtOptions *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SrtOptions, srt_options_clear)

@@ -36,13 +36,8 @@ srt_cli_plugins (const SrtOptions *options, GError **error)
   g_autoptr (SrtPluginRegistry) registry = NULL;
   guint n_plugins;
 
-  if (options->words[0] != NULL)
-    {
-      g_set_error_literal (
-          error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-          "\"plugins\" takes no arguments; \"srt -- plugins\" runs a program of that name");
-      return SRT_EXIT_FAILURE;
-    }
+  if (!srt_cli_take_no_arguments (options, "plugins", error))
+    return SRT_EXIT_FAILURE;
 
   registry = srt_plugin_registry_new ();
   n_plugins = g_list_model_get_n_items (G_LIST_MODEL (registry));

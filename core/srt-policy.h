@@ -22,6 +22,8 @@ const char *srt_policy_get_directory (SrtPolicy *self);
 SRT_AVAILABLE_IN_ALL
 const char *const *srt_policy_get_warnings (SrtPolicy *self);
 SRT_AVAILABLE_IN_ALL
+char **srt_policy_list_idle_rules (SrtPolicy *self);
+SRT_AVAILABLE_IN_ALL
 GVariant *srt_policy_lookup (SrtPolicy *self, const char *key);
 SRT_AVAILABLE_IN_ALL
 gboolean srt_policy_get_boolean (SrtPolicy *self, const char *key);

@@ -2,6 +2,7 @@ settings_sources = files(
   'srt-address.c',
   'srt-host-set.c',
   'srt-host.c',
+  'srt-idle-rules.c',
   'srt-json-reader.c',
   'srt-key-table.c',
   'srt-keys.c',

@@ -245,12 +245,12 @@ srt_host_set_match_name (SrtHostSet *self, const char *name, guint16 port)
   return rule;
 }
 
-const SrtHostRule *
-srt_host_set_match_address (SrtHostSet *self, const SrtAddress *address, guint16 port)
+static const SrtHostRule *
+match_range (SrtHostSet *self, const SrtAddress *address, guint length, guint16 port)
 {
   const SrtHostRule *rule = NULL;
 
-  for (int prefix = address->size * 8; rule == NULL && prefix >= 0; prefix--)
+  for (int prefix = (int) length; rule == NULL && prefix >= 0; prefix--)
     if (self->has_prefix[address->size == SRT_IPV6_SIZE][prefix])
       {
         g_autofree char *range = format_range (*address, (guint) prefix);
@@ -262,7 +262,47 @@ srt_host_set_match_address (SrtHostSet *self, const SrtAddress *address, guint16
 }
 
 const SrtHostRule *
+srt_host_set_match_address (SrtHostSet *self, const SrtAddress *address, guint16 port)
+{
+  return match_range (self, address, address->size * 8U, port);
+}
+
+const SrtHostRule *
 srt_host_set_match_star (SrtHostSet *self, guint16 port)
 {
   return look_up (self, "*", "", port);
+}
+
+/* @pattern is canonical. */
+const SrtHostRule *
+srt_host_set_find (SrtHostSet *self, const char *pattern)
+{
+  return g_hash_table_lookup (self->rules, pattern);
+}
+
+/* Finds one rule that matches all that the canonical @pattern does. */
+const SrtHostRule *
+srt_host_set_find_cover (SrtHostSet *self, const char *pattern)
+{
+  g_autofree char *text = g_strdup (pattern);
+  g_autofree char *length = NULL;
+  g_autofree char *host = NULL;
+  const SrtHostRule *rule;
+  guint64 port = ANY_PORT;
+  SrtAddress address;
+
+  cut_port (text, FALSE, &port, NULL);
+  length = cut_length (text);
+  host = srt_host_canonicalize (text, -1, NULL);
+
+  /* No rule has the port 0, so only those without a port match ANY_PORT. */
+  if (host != NULL && srt_address_parse (&address, host))
+    rule = match_range (self, &address,
+                        length != NULL ? (guint) g_ascii_strtoull (length, NULL, 10)
+                                       : address.size * 8U,
+                        (guint16) port);
+  else
+    rule = srt_host_set_match_name (self, text, (guint16) port);
+
+  return rule != NULL ? rule : srt_host_set_match_star (self, (guint16) port);
 }

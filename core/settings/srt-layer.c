@@ -123,6 +123,13 @@ report_unknown (SrtLayer *self, const SrtKey *parent, const char *name, JsonNode
                          srt_key_get_short_name (guess), home);
 }
 
+/* As in "tlsTerminate": {} and "mitmProxy": {}, which ask for the feature with its defaults. */
+static gboolean
+is_on_when_empty (const SrtKey *key)
+{
+  return key->type == SRT_KEY_SWITCH || key->status == SRT_KEY_REFUSED;
+}
+
 /* Whether @node asks for nothing, so that nothing is lost if its key is not acted on. */
 static gboolean
 is_no_op (const SrtKey *key, JsonNode *node)
@@ -130,7 +137,7 @@ is_no_op (const SrtKey *key, JsonNode *node)
   if (JSON_NODE_HOLDS_ARRAY (node))
     return json_array_get_length (json_node_get_array (node)) == 0;
   if (JSON_NODE_HOLDS_OBJECT (node))
-    return key->type != SRT_KEY_SWITCH && json_object_get_size (json_node_get_object (node)) == 0;
+    return !is_on_when_empty (key) && json_object_get_size (json_node_get_object (node)) == 0;
   if (json_node_get_value_type (node) == G_TYPE_BOOLEAN)
     return !json_node_get_boolean (node);
 

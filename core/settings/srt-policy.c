@@ -110,6 +110,23 @@ srt_policy_get_warnings (SrtPolicy *self)
 }
 
 /**
+ * srt_policy_list_idle_rules:
+ * @self: a policy
+ *
+ * Finds network rules that cannot take effect. Nothing is less safe for them, so show them on
+ * request and not at every run. [method@FileMap.get_warnings] does the same for file rules.
+ *
+ * Returns: (array zero-terminated=1) (transfer full): a line for each, safe to show
+ */
+char **
+srt_policy_list_idle_rules (SrtPolicy *self)
+{
+  g_return_val_if_fail (SRT_IS_POLICY (self), NULL);
+
+  return srt_settings_list_idle_rules (self->settings);
+}
+
+/**
  * srt_policy_lookup:
  * @self: a policy
  * @key: a key with its sections, such as `filesystem.denyRead`

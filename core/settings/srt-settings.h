@@ -24,6 +24,7 @@ void srt_settings_add_value (SrtSettings *self, const SrtKey *key, GVariant *val
 GVariant *srt_settings_get_value (const SrtSettings *self, const SrtKey *key);
 GVariant *srt_settings_make_list (const SrtKey *key, const GPtrArray *elements);
 char *srt_settings_to_json (const SrtSettings *self);
+char **srt_settings_list_idle_rules (const SrtSettings *self);
 
 gboolean srt_settings_add_layer (SrtSettings *self,
                                  GBytes *data,
