@@ -52,6 +52,7 @@ subdir('common')
 subdir('core')
 subdir('plugins')
 subdir('cli')
+subdir('data')
 
 if get_option('tests')
   subdir('tests')
