@@ -1,4 +1,4 @@
-foreach name : ['arguments', 'bad-input', 'environment', 'plugins', 'signals', 'streams']
+foreach name : ['arguments', 'bad-input', 'environment', 'explain', 'plugins', 'settings', 'signals', 'streams']
   integration_tests += {
     'cli-' + name: executable('test-' + name, 'test-@0@.c'.format(name),
       c_args: '-DPROJECT_VERSION="@0@"'.format(meson.project_version()),
@@ -6,3 +6,12 @@ foreach name : ['arguments', 'bad-input', 'environment', 'plugins', 'signals', '
     ),
   }
 endforeach
+
+# This reads the source tree, so it is not run again as another user.
+test('cli-manuals',
+  executable('test-manuals', 'test-manuals.c',
+    c_args: '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+    dependencies: harness_dep,
+  ),
+  kwargs: test_kwargs,
+)

@@ -4,3 +4,14 @@ foreach name : ['format', 'hosts', 'layers']
     kwargs: test_kwargs,
   )
 endforeach
+
+test('settings-manual',
+  executable('test-manual', 'test-manual.c', 'support.c',
+    c_args: [
+      '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+      '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
+    ],
+    dependencies: srt_internal_dep,
+  ),
+  kwargs: test_kwargs,
+)
