@@ -13,10 +13,11 @@ plugin_abi = 1
 plugindir = get_option('libdir') / api_name
 
 # Installed files find one another by relative paths, so that a prefix can be moved.
-bindir_from_libdir = get_option('bindir')
+prefix_from_libdir = '.'
 foreach _ : get_option('libdir').split('/')
-  bindir_from_libdir = '..' / bindir_from_libdir
+  prefix_from_libdir = '..' / prefix_from_libdir
 endforeach
+bindir_from_libdir = prefix_from_libdir / get_option('bindir')
 libdir_from_bindir = get_option('libdir')
 foreach _ : get_option('bindir').split('/')
   libdir_from_bindir = '..' / libdir_from_bindir

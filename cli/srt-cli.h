@@ -9,6 +9,7 @@ int srt_cli_run (const SrtOptions *options, GError **error);
 int srt_cli_init (const SrtOptions *options, GError **error);
 int srt_cli_check (const SrtOptions *options, GError **error);
 int srt_cli_why (const SrtOptions *options, GError **error);
+int srt_cli_doctor (const SrtOptions *options, GError **error);
 int srt_cli_plugins (const SrtOptions *options, GError **error);
 
 void srt_cli_say (const char *format, ...) G_GNUC_PRINTF (1, 2);

@@ -18,6 +18,7 @@ static const Subcommand subcommands[] = {
   { "init", "init", srt_cli_init, "Write default settings, unless there are some" },
   { "check", "check [--json]", srt_cli_check, "Validate the settings, and list idle rules" },
   { "why", "why ACTION TARGET", srt_cli_why, "Explain the verdict on a read, write or connect" },
+  { "doctor", "doctor", srt_cli_doctor, "Try what this machine can enforce" },
   { "plugins", "plugins", srt_cli_plugins, "List the plugins, and why any is unusable" },
 };
 

@@ -58,12 +58,23 @@ on_exited (GObject *process, GAsyncResult *result, gpointer done)
   *(gboolean *) done = srt_process_wait_finish (SRT_PROCESS (process), result, NULL);
 }
 
+/* Returns how many there are in all. */
+static guint
+print_new_warnings (const SrtOptions *options, SrtProcess *process, guint n_printed)
+{
+  g_auto (GStrv) warnings = srt_process_dup_warnings (process);
+
+  srt_cli_warn (options, (const char *const *) warnings + n_printed);
+  return g_strv_length (warnings);
+}
+
 static int
 run (const SrtOptions *options, SrtSandbox *sandbox, SrtCommand *command, GError **error)
 {
   g_autoptr (SrtSummary) summary = srt_summary_new ();
   g_autoptr (SrtProcess) process = NULL;
   gboolean done = FALSE;
+  guint n_warnings;
 
   if (!srt_signals_catch (error))
     return SRT_EXIT_FAILURE;
@@ -77,7 +88,7 @@ run (const SrtOptions *options, SrtSandbox *sandbox, SrtCommand *command, GError
 
   srt_signals_forward_to (process);
   srt_descriptors_let_go (command);
-  srt_cli_warn (options, srt_process_get_warnings (process));
+  n_warnings = print_new_warnings (options, process, 0);
 
   g_signal_connect (sandbox, "violation", G_CALLBACK (on_violation), summary);
   srt_process_wait_async (process, NULL, on_exited, &done);
@@ -85,6 +96,7 @@ run (const SrtOptions *options, SrtSandbox *sandbox, SrtCommand *command, GError
     g_main_context_iteration (NULL, TRUE);
   g_signal_handlers_disconnect_by_data (sandbox, summary);
   srt_signals_release ();
+  print_new_warnings (options, process, n_warnings);
 
   if (srt_process_get_status (process) != 0 && !options->quiet)
     srt_summary_print (summary);

@@ -19,6 +19,8 @@ G_DECLARE_INTERFACE (SrtBackend, srt_backend, SRT, BACKEND, GObject)
  * SrtBackendInterface:
  * @parent_iface: the parent interface
  * @describe: returns, as text, what @start would set up, and changes nothing
+ * @diagnose: tries all that @start does but running the command, and adds lines to `report` on
+ *   what works here; an error says why no command could start
  * @start: starts the job's command under its policy, or fails having run nothing. After success
  *   the backend holds the job until it has called [method@Job.report_exit].
  * @send_signal: passes a signal to the command; called on the traffic thread
@@ -31,6 +33,7 @@ struct _SrtBackendInterface
   GTypeInterface parent_iface;
 
   char *(*describe) (SrtBackend *self, SrtJob *job, GError **error);
+  gboolean (*diagnose) (SrtBackend *self, SrtJob *job, GString *report, GError **error);
   gboolean (*start) (SrtBackend *self, SrtJob *job, GError **error);
   void (*send_signal) (SrtBackend *self, SrtJob *job, int signal_number);
   void (*force_exit) (SrtBackend *self, SrtJob *job);

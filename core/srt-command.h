@@ -15,6 +15,9 @@ G_BEGIN_DECLS
  * @SRT_COMMAND_NONE: the command runs apart from the caller's terminal
  * @SRT_COMMAND_JOB_CONTROL: the command stands in for the caller: it uses the caller's
  *   controlling terminal, and its stops are reported with [signal@Process::stopped]
+ * @SRT_COMMAND_TRACE_WRITES: report refused writes, even where the policy has turned off what
+ *   would see them anyway
+ * @SRT_COMMAND_TRACE_READS: report refused reads and writes, which slows every `open()`
  *
  * How a command is run.
  */
@@ -22,6 +25,8 @@ typedef enum
 {
   SRT_COMMAND_NONE = 0,
   SRT_COMMAND_JOB_CONTROL = 1 << 0,
+  SRT_COMMAND_TRACE_WRITES = 1 << 1,
+  SRT_COMMAND_TRACE_READS = 1 << 2,
 } SrtCommandFlags;
 
 #define SRT_TYPE_COMMAND (srt_command_get_type ())

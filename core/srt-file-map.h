@@ -33,6 +33,8 @@ typedef enum
  *   hidden directory
  * @SRT_PATH_EXPLICIT: the user wrote the rule that restricts this path
  * @SRT_PATH_EXCEPT_DIRECTORY: the guard lets a directory of that name be made
+ * @SRT_PATH_CREATABLE: the guard is for what is absent, where the command may write
+ * @SRT_PATH_LINK: the guard is for a link on the way to something protected
  *
  * Facts about a path in a [class@FileMap].
  */
@@ -43,6 +45,8 @@ typedef enum
   SRT_PATH_NEEDED = 1 << 1,
   SRT_PATH_EXPLICIT = 1 << 2,
   SRT_PATH_EXCEPT_DIRECTORY = 1 << 3,
+  SRT_PATH_CREATABLE = 1 << 4,
+  SRT_PATH_LINK = 1 << 5,
 } SrtPathFlags;
 
 /**

@@ -19,6 +19,9 @@ struct _SrtJob
   GStrv envp;
   GPtrArray *own_files;
   SrtFileMap *file_map;
+  GPtrArray *ignored; /* parts of violations that are not to be reported */
+  GMutex warnings_mutex;
+  GPtrArray *warnings;
   SrtProcess *process; /* held from the start until the exit, on the traffic thread */
 };
 

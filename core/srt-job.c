@@ -10,6 +10,10 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+
+#define MAX_WARNINGS 32
+#define MAX_WARNING_LENGTH 4096
 
 /**
  * SrtJob:
@@ -45,6 +49,9 @@ srt_job_finalize (GObject *object)
   g_clear_object (&self->file_map);
   g_clear_pointer (&self->filters, g_ptr_array_unref);
   g_clear_pointer (&self->own_files, g_ptr_array_unref);
+  g_ptr_array_unref (self->ignored);
+  g_ptr_array_unref (self->warnings);
+  g_mutex_clear (&self->warnings_mutex);
   g_strfreev (self->envp);
   g_free (self->directory);
 
@@ -61,6 +68,9 @@ static void
 srt_job_init (SrtJob *self)
 {
   self->cancellable = g_cancellable_new ();
+  self->ignored = g_ptr_array_new_with_free_func (g_free);
+  self->warnings = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  g_mutex_init (&self->warnings_mutex);
 }
 
 /* Returns the real path of a working directory that is given from the policy's, or is NULL. */
@@ -85,15 +95,60 @@ srt_job_resolve_directory (SrtPolicy *policy, const char *directory, GError **er
   return NULL;
 }
 
+/* After the user's own, which keep their numbers. */
+static void
+add_git_config (SrtJob *self, const char *key, const char *value)
+{
+  const char *count = g_environ_getenv (self->envp, "GIT_CONFIG_COUNT");
+  guint64 index = count != NULL ? g_ascii_strtoull (count, NULL, 10) : 0;
+  g_autofree char *key_name = g_strdup_printf ("GIT_CONFIG_KEY_%" G_GUINT64_FORMAT, index);
+  g_autofree char *value_name = g_strdup_printf ("GIT_CONFIG_VALUE_%" G_GUINT64_FORMAT, index);
+  g_autofree char *new_count = g_strdup_printf ("%" G_GUINT64_FORMAT, index + 1);
+
+  srt_job_setenv (self, key_name, key);
+  srt_job_setenv (self, value_name, value);
+  srt_job_setenv (self, "GIT_CONFIG_COUNT", new_count);
+}
+
+static void
+list_ignored (SrtJob *self)
+{
+  g_autoptr (GVariant) by_command = srt_policy_lookup (self->policy, "ignoreViolations");
+  const char *command;
+  GVariantIter iter;
+  GVariant *parts;
+
+  g_variant_iter_init (&iter, by_command);
+  while (g_variant_iter_loop (&iter, "{&sv}", &command, &parts))
+    {
+      if (!g_str_equal (command, "*") &&
+          strstr (srt_command_get_display_text (self->command), command) == NULL)
+        continue;
+
+      for (gsize i = 0; i < g_variant_n_children (parts); i++)
+        {
+          char *part;
+
+          g_variant_get_child (parts, i, "s", &part);
+          g_ptr_array_add (self->ignored, part);
+        }
+    }
+}
+
 static gboolean
 prepare (SrtJob *self, GError **error)
 {
   const char *const *envp = srt_command_get_environ (self->command);
+  g_autoptr (GVariant) safe = srt_policy_lookup (self->policy, "git.safeDirectories");
+  g_autofree const char **safe_directories = g_variant_get_strv (safe, NULL);
 
   self->envp = envp != NULL ? g_strdupv ((char **) envp) : g_get_environ ();
   srt_job_setenv (self, "SANDBOX_RUNTIME", "1");
   if (srt_command_get_directory (self->command) != NULL)
     srt_job_setenv (self, "PWD", self->directory);
+  for (const char **directory = safe_directories; *directory != NULL; directory++)
+    add_git_config (self, "safe.directory", *directory);
+  list_ignored (self);
 
   for (guint i = 0; i < self->filters->len; i++)
     {
@@ -358,7 +413,11 @@ srt_job_get_file_map (SrtJob *self)
   g_return_val_if_fail (SRT_IS_JOB (self), NULL);
 
   if (self->file_map == NULL)
-    self->file_map = srt_file_map_new (self->policy, self->directory, self->own_files);
+    {
+      self->file_map = srt_file_map_new (self->policy, self->directory, self->own_files);
+      for (guint i = 0; i < self->file_map->surprises->len; i++)
+        srt_job_warn (self, "%s", (char *) self->file_map->surprises->pdata[i]);
+    }
 
   return self->file_map;
 }
@@ -393,7 +452,8 @@ srt_job_serve (SrtJob *self, GSocket *socket, const char *host, guint16 port)
  * @target: (type filename): a path, `HOST:PORT` or `METHOD URL`; it is made safe to show
  * @decision: the denial
  *
- * Tells the application of a refusal. Any thread may call this.
+ * Tells the application of a refusal, unless `ignoreViolations` hides it.
+ * Any thread may call this.
  */
 void
 srt_job_report_violation (SrtJob *self,
@@ -402,6 +462,7 @@ srt_job_report_violation (SrtJob *self,
                           SrtDecision *decision)
 {
   g_autoptr (SrtViolation) violation = NULL;
+  g_autofree char *line = NULL;
 
   g_return_if_fail (SRT_IS_JOB (self));
   g_return_if_fail (kind <= SRT_VIOLATION_UNIX_SOCKET);
@@ -409,7 +470,41 @@ srt_job_report_violation (SrtJob *self,
   g_return_if_fail (decision != NULL && !srt_decision_is_allowed (decision));
 
   violation = srt_violation_new (kind, target, decision, self->command);
+  line = srt_violation_to_string (violation);
+  for (guint i = 0; i < self->ignored->len; i++)
+    if (strstr (line, self->ignored->pdata[i]) != NULL)
+      return;
+
   srt_sandbox_queue_violation (self->sandbox, violation);
+}
+
+/**
+ * srt_job_warn:
+ * @self: a job
+ * @format: a message, as for `printf()`; it is made safe to show
+ * @...: its arguments
+ *
+ * Adds to [method@Process.dup_warnings], unless it is there already. Any thread may call this.
+ */
+void
+srt_job_warn (SrtJob *self, const char *format, ...)
+{
+  g_autofree char *raw = NULL;
+  g_autofree char *text = NULL;
+  va_list args;
+
+  g_return_if_fail (SRT_IS_JOB (self));
+
+  va_start (args, format);
+  raw = g_strdup_vprintf (format, args);
+  va_end (args);
+  text = srt_text_clean (raw, MAX_WARNING_LENGTH);
+
+  g_mutex_lock (&self->warnings_mutex);
+  if (self->warnings->len < MAX_WARNINGS &&
+      !g_ptr_array_find_with_equal_func (self->warnings, text, g_str_equal, NULL))
+    g_ptr_array_add (self->warnings, g_steal_pointer (&text));
+  g_mutex_unlock (&self->warnings_mutex);
 }
 
 /**

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "srt-file-map-private.h"
 #include "srt-job-private.h"
 #include "srt-sandbox-private.h"
 #include "srt-traffic-private.h"
@@ -351,20 +350,21 @@ srt_process_force_exit (SrtProcess *self)
 }
 
 /**
- * srt_process_get_warnings:
+ * srt_process_dup_warnings:
  * @self: a process
  *
- * Gets what the user should know of how the policy was applied to this command.
+ * Gets what the user should know of how the policy was applied to this command. More may be added
+ * at the end while it runs, such as why the sandbox had to end it.
  *
- * Returns: (transfer none) (array zero-terminated=1): the messages
+ * Returns: (transfer full) (array zero-terminated=1): the messages
  */
-const char *const *
-srt_process_get_warnings (SrtProcess *self)
+char **
+srt_process_dup_warnings (SrtProcess *self)
 {
-  static const char *const none[] = { NULL };
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
 
   g_return_val_if_fail (SRT_IS_PROCESS (self), NULL);
 
-  return self->job->file_map != NULL ? (const char *const *) self->job->file_map->surprises->pdata
-                                     : none;
+  locker = g_mutex_locker_new (&self->job->warnings_mutex);
+  return g_strdupv ((char **) self->job->warnings->pdata);
 }

@@ -18,7 +18,7 @@ G_DECLARE_FINAL_TYPE (SrtProcess, srt_process, SRT, PROCESS, GObject)
 SRT_AVAILABLE_IN_ALL
 const char *srt_process_get_command_id (SrtProcess *self);
 SRT_AVAILABLE_IN_ALL
-const char *const *srt_process_get_warnings (SrtProcess *self);
+char **srt_process_dup_warnings (SrtProcess *self);
 SRT_AVAILABLE_IN_ALL
 gboolean srt_process_wait (SrtProcess *self, GCancellable *cancellable, GError **error);
 SRT_AVAILABLE_IN_ALL

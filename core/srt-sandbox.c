@@ -296,6 +296,38 @@ srt_sandbox_map_files (SrtSandbox *self, const char *directory, GError **error)
 }
 
 /**
+ * srt_sandbox_diagnose:
+ * @self: a sandbox
+ * @report: (out) (optional) (transfer full): lines for people, on what this machine can enforce.
+ *   It is set even on failure.
+ * @error: return location for the cause and the fix
+ *
+ * Finds out, by trying, whether commands can run here under the policy. It runs none.
+ *
+ * Returns: whether they can
+ */
+gboolean
+srt_sandbox_diagnose (SrtSandbox *self, char **report, GError **error)
+{
+  g_autoptr (SrtCommand) command = NULL;
+  g_autoptr (GString) text = NULL;
+  g_autoptr (SrtJob) job = NULL;
+  gboolean works;
+
+  g_return_val_if_fail (SRT_IS_SANDBOX (self), FALSE);
+
+  text = g_string_new (NULL);
+  command = srt_command_new ((const char *const[]){ "true", NULL });
+  job = srt_job_new (self, command, error);
+  works = job != NULL &&
+          SRT_BACKEND_GET_IFACE (self->backend)->diagnose (self->backend, job, text, error);
+  if (report != NULL)
+    *report = g_strdup (text->str);
+
+  return works;
+}
+
+/**
  * srt_sandbox_describe:
  * @self: a sandbox
  * @command: a command

@@ -28,6 +28,8 @@ void srt_sandbox_add_filter (SrtSandbox *self, SrtRequestFilter *filter);
 SRT_AVAILABLE_IN_ALL
 SrtFileMap *srt_sandbox_map_files (SrtSandbox *self, const char *directory, GError **error);
 SRT_AVAILABLE_IN_ALL
+gboolean srt_sandbox_diagnose (SrtSandbox *self, char **report, GError **error);
+SRT_AVAILABLE_IN_ALL
 char *srt_sandbox_describe (SrtSandbox *self, SrtCommand *command, GError **error);
 SRT_AVAILABLE_IN_ALL
 SrtProcess *srt_sandbox_spawn (SrtSandbox *self, SrtCommand *command, GError **error);

@@ -218,6 +218,11 @@ get_flags (const SrtPathNode *node, SrtAccess access, SrtAccess above)
   if (access == SRT_ACCESS_WRITE && node->directory_only)
     flags |= SRT_PATH_EXCEPT_DIRECTORY;
 
+  if (above == SRT_ACCESS_WRITE && node->type == G_FILE_TYPE_UNKNOWN)
+    flags |= SRT_PATH_CREATABLE;
+  if (node->passing_deny != NULL)
+    flags |= SRT_PATH_LINK;
+
   return flags;
 }
 
@@ -295,6 +300,6 @@ srt_file_map_foreach_guard (SrtFileMap *self, SrtGuardFunc func, gpointer user_d
       g_autofree char *pattern =
           g_strconcat (g_array_index (self->write_globs, SrtWriteGlob, i).pattern, "/**", NULL);
 
-      func (pattern, SRT_ACCESS_READ, SRT_PATH_EXPLICIT, user_data);
+      func (pattern, SRT_ACCESS_READ, SRT_PATH_EXPLICIT | SRT_PATH_CREATABLE, user_data);
     }
 }

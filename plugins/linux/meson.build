@@ -1,6 +1,9 @@
 linux_dir = plugindir / 'linux'
 
-linux_args = ['-DG_LOG_DOMAIN="SrtLinux"']
+linux_args = [
+  '-DG_LOG_DOMAIN="SrtLinux"',
+  '-DSRT_DATADIR_FROM_PLUGIN="@0@"'.format('../..' / prefix_from_libdir / get_option('datadir') / 'srt'),
+]
 if cc.has_function('posix_spawn_file_actions_addclosefrom_np',
                    prefix: '#define _GNU_SOURCE\n#include <spawn.h>')
   linux_args += '-DHAVE_POSIX_SPAWN_FILE_ACTIONS_ADDCLOSEFROM_NP'
@@ -16,10 +19,15 @@ linux_planner_dep = declare_dependency(
 bundled_plugins += shared_module('srt-linux',
   'srt-advice.c',
   'srt-bwrap.c',
+  'srt-calls.c',
   'srt-launch.c',
+  'srt-level.c',
   'srt-linux-backend.c',
   'srt-linux-plugin.c',
+  'srt-linux-violations.c',
   'srt-listener.c',
+  'srt-mount-facts.c',
+  'srt-plan-send.c',
   'srt-plan.c',
   'srt-protocol.c',
   'srt-seccomp.c',
@@ -34,19 +42,29 @@ bundled_plugins += shared_module('srt-linux',
 
 # The sanitizers' run-time libraries cannot be linked statically.
 bundled_plugins += executable('srt-init',
+  'init/broker-files.c',
+  'init/broker.c',
+  'init/caller.c',
   'init/command.c',
+  'init/guards.c',
+  'init/landlock.c',
   'init/main.c',
   'init/mounts.c',
+  'init/place.c',
   'init/plan.c',
   'init/privileges.c',
   'init/supervisor.c',
   'init/util.c',
+  'init/watcher.c',
   'srt-protocol.c',
   c_args: ['-fPIE', '-fno-sanitize=all'],
   link_args: ['-static-pie', '-fno-sanitize=all'],
+  dependencies: [glob_dep, dependency('threads')],
   override_options: ['b_sanitize=none', 'b_pie=false'],
   install: true,
   install_dir: linux_dir,
 )
 
 configure_file(input: 'linux.plugin', output: '@PLAINNAME@', copy: true, install_dir: linux_dir)
+
+install_data('../../data/apparmor/srt-bwrap', install_dir: get_option('datadir') / 'srt' / 'apparmor')

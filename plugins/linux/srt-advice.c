@@ -25,6 +25,10 @@ static const char container_advice[] =
     "seccomp=unconfined --security-opt apparmor=unconfined\" and set "
     "\"enableWeakerNestedSandbox\": true";
 
+static const char apparmor_advice[] =
+    "AppArmor keeps bwrap from using user namespaces; allow it with \"sudo cp PROFILE "
+    "/etc/apparmor.d/ && sudo apparmor_parser -r /etc/apparmor.d/srt-bwrap\"";
+
 /* The first that fits is given. */
 static const Advice table[] = {
   { { "mount proc" },
@@ -32,7 +36,10 @@ static const Advice table[] = {
     NULL,
     "a new /proc cannot be mounted here, as is usual in a container; set "
     "\"enableWeakerNestedSandbox\": true, which shows the command the container's own /proc" },
-  { { "Unknown option" }, NULL, NULL, "this bwrap is too old; install bubblewrap 0.5 or later" },
+  { { "Unknown option", "unrecognized option" },
+    NULL,
+    NULL,
+    "this bwrap is too old; install bubblewrap 0.5 or later" },
   { { "Exceeded maximum number of arguments" },
     NULL,
     NULL,
@@ -56,8 +63,7 @@ static const Advice table[] = {
   { NAMESPACE_SYMPTOMS, "/.dockerenv", NULL, container_advice },
   { NAMESPACE_SYMPTOMS, "/run/.containerenv", NULL, container_advice },
   { NAMESPACE_SYMPTOMS, "/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1",
-    "AppArmor keeps bwrap from using user namespaces; allow it with \"sudo sysctl -w "
-    "kernel.apparmor_restrict_unprivileged_userns=0\"" },
+    apparmor_advice },
   { NAMESPACE_SYMPTOMS, NULL, NULL,
     "user namespaces cannot be made here; run srt outside any chroot or other sandbox, and see "
     "that \"sysctl user.max_user_namespaces\" is not used up" },
@@ -86,7 +92,7 @@ srt_advice_is_about_proc (const char *bwrap_output)
 }
 
 void
-srt_advice_set_error (GError **error, const char *bwrap_output)
+srt_advice_set_error (GError **error, const char *bwrap_output, const char *init_path)
 {
   g_autofree char *shown = srt_printable (bwrap_output);
 
@@ -94,9 +100,15 @@ srt_advice_set_error (GError **error, const char *bwrap_output)
     {
       if (fits (&table[i], bwrap_output))
         {
+          g_autoptr (GString) advice = g_string_new (table[i].advice);
+          g_autofree char *profile = g_canonicalize_filename (
+              "../" SRT_DATADIR_FROM_PLUGIN "/apparmor/srt-bwrap", init_path);
+          g_autofree char *quoted = g_shell_quote (profile);
+
+          g_string_replace (advice, "PROFILE", quoted, 1);
           g_debug ("%s", shown);
           g_set_error (error, SRT_ERROR, SRT_ERROR_NOT_SUPPORTED, "cannot start the sandbox: %s",
-                       table[i].advice);
+                       advice->str);
           return;
         }
     }

@@ -16,6 +16,12 @@
 
 static const char *const system_directories[] = { "/usr/bin", "/bin", "/usr/local/bin", NULL };
 
+static gboolean
+is_program (const char *path)
+{
+  return g_file_test (path, G_FILE_TEST_IS_REGULAR) && access (path, X_OK) == 0;
+}
+
 /* Package managers put the project's own directories in PATH, and a command may write there. */
 static gboolean
 is_trustworthy (SrtJob *job, const char *path)
@@ -37,9 +43,8 @@ is_trustworthy (SrtJob *job, const char *path)
   return !srt_decision_is_allowed (decision);
 }
 
-/* Finds bwrap in our own PATH, and keeps the command from changing what the next run finds. */
-char *
-srt_bwrap_find (SrtJob *job, GError **error)
+static char *
+find_in_path (SrtJob *job, GError **error)
 {
   const char *search_path = g_getenv ("PATH");
   g_auto (GStrv) directories = search_path != NULL ? g_strsplit (search_path, ":", -1)
@@ -53,8 +58,7 @@ srt_bwrap_find (SrtJob *job, GError **error)
       if (!g_path_is_absolute (path))
         continue;
 
-      found = g_file_test (path, G_FILE_TEST_IS_REGULAR) && access (path, X_OK) == 0 &&
-              is_trustworthy (job, path);
+      found = is_program (path) && is_trustworthy (job, path);
       if (found || g_strv_contains (system_directories, *directory))
         srt_job_protect_path (job, path);
       if (found)
@@ -65,6 +69,30 @@ srt_bwrap_find (SrtJob *job, GError **error)
                        "bwrap was not found in PATH (directories in the project, or that the "
                        "command may write, do not count); install the package bubblewrap, for "
                        "example with \"sudo apt install bubblewrap\"");
+  return NULL;
+}
+
+/* Finds bwrap, and keeps the command from changing what the next run finds. */
+char *
+srt_bwrap_find (SrtJob *job, GError **error)
+{
+  g_autoptr (SrtPolicy) policy = srt_job_dup_policy (job);
+  g_autoptr (GVariant) setting = srt_policy_lookup (policy, "bwrapPath");
+  const char *path = setting != NULL ? g_variant_get_string (setting, NULL) : NULL;
+  g_autofree char *shown = NULL;
+
+  if (path == NULL)
+    return find_in_path (job, error);
+
+  srt_job_protect_path (job, path);
+  if (is_program (path))
+    return g_strdup (path);
+
+  shown = srt_printable (path);
+  g_set_error (error, SRT_ERROR, SRT_ERROR_SETTINGS,
+               "bwrapPath is \"%s\", which is not a program; correct it, or remove it to use the "
+               "bwrap in PATH",
+               shown);
   return NULL;
 }
 
@@ -181,7 +209,6 @@ store_arguments (const SrtBwrapOptions *options, GError **error)
     {
       add (arguments, "--cap-add", "CAP_SYS_ADMIN", "--cap-add", "CAP_SYS_CHROOT", "--cap-add",
            "CAP_DAC_OVERRIDE", "--cap-add", "CAP_SETPCAP", "--dev-bind", "/", SRT_HOST_TREE, NULL);
-      add_proc (arguments, options);
     }
 
   return srt_memfd_new ("srt-bwrap", arguments->str, arguments->len, error);
@@ -192,8 +219,9 @@ static int
 spawn (const SrtBwrapOptions *options, const int *fds, pid_t *pid)
 {
   g_autofree char *arguments_fd = g_strdup_printf ("%d", ARGUMENTS_FD);
-  const char *argv[] = { options->program, "--args", arguments_fd,
-                         "/proc/self/fd/" G_STRINGIFY (SRT_INIT_FD), NULL };
+  g_autofree char *init = g_strdup_printf (
+      "%s/proc/self/fd/%d", options->mounts == NULL ? SRT_HOST_TREE : "", SRT_INIT_FD);
+  const char *argv[] = { options->program, "--args", arguments_fd, init, NULL };
   char *envp[] = { NULL };
   posix_spawn_file_actions_t actions;
   posix_spawnattr_t attributes;

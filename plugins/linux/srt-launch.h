@@ -2,13 +2,7 @@
 
 #pragma once
 
-#include "srt-supervision.h"
-
-/* What this machine was found not to allow. Each has a slower or a weaker way round. */
-typedef enum
-{
-  SRT_OBSTACLE_INIT_CANNOT_MOUNT = 1 << 0,
-  SRT_OBSTACLE_NO_NEW_PROC = 1 << 1,
-} SrtObstacles;
+#include "srt-level.h"
 
 gboolean srt_launch (SrtJob *job, const char *init_path, SrtObstacles *obstacles, GError **error);
+gboolean srt_launch_trial (SrtJob *job, const char *init_path, GString *report, GError **error);

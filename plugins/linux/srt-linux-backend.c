@@ -2,7 +2,8 @@
 
 #include "srt-linux-backend.h"
 #include "srt-launch.h"
-#include "srt-plan.h"
+#include "srt-plan-send.h"
+#include "srt-supervision.h"
 
 struct _SrtLinuxBackend
 {
@@ -16,13 +17,22 @@ static char *
 describe (SrtBackend *backend, SrtJob *job, GError **error)
 {
   g_autoptr (SrtTerminal) terminal = srt_terminal_new (srt_job_get_command (job));
+  g_autoptr (SrtPolicy) policy = srt_job_dup_policy (job);
+  SrtLevel level =
+      srt_level_choose (policy, g_atomic_int_get (&SRT_LINUX_BACKEND (backend)->obstacles));
   g_autoptr (SrtPlan) plan = NULL;
 
   /* A plan can be shown without bwrap, but where there is one it is protected. */
   g_free (srt_bwrap_find (job, NULL));
-  plan = srt_plan_new (job, terminal, error);
+  plan = srt_plan_new (job, terminal, &level, error);
 
   return plan != NULL ? srt_plan_describe (plan) : NULL;
+}
+
+static gboolean
+diagnose (SrtBackend *backend, SrtJob *job, GString *report, GError **error)
+{
+  return srt_launch_trial (job, SRT_LINUX_BACKEND (backend)->init_path, report, error);
 }
 
 static gboolean
@@ -54,6 +64,7 @@ static void
 backend_init (SrtBackendInterface *iface)
 {
   iface->describe = describe;
+  iface->diagnose = diagnose;
   iface->start = start;
   iface->send_signal = send_signal;
   iface->force_exit = force_exit;
@@ -76,7 +87,7 @@ static void
 srt_linux_backend_class_init (SrtLinuxBackendClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = srt_linux_backend_finalize;
-  srt_plan_sigpipe_was_ignored ();
+  srt_sigpipe_was_ignored ();
 }
 
 static void

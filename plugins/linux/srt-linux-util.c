@@ -15,6 +15,15 @@ srt_path_contains (const char *directory, const char *path)
          (strncmp (path, directory, length) == 0 && (path[length] == '\0' || path[length] == '/'));
 }
 
+/* Whether @path means something else inside, where /proc and /dev are new. A rule can bring in the
+ * host's files below /dev/shm. */
+gboolean
+srt_path_is_sandboxes_own (const char *path)
+{
+  return srt_path_contains ("/proc", path) ||
+         (srt_path_contains ("/dev", path) && !g_str_has_prefix (path, "/dev/shm/"));
+}
+
 /* Returns @text with octal escapes for whatever could break a line or drive a terminal. */
 char *
 srt_printable (const char *text)

@@ -24,6 +24,7 @@ srt_fd_clear (SrtFd *fd)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SrtFd, srt_fd_clear)
 
 gboolean srt_path_contains (const char *directory, const char *path);
+gboolean srt_path_is_sandboxes_own (const char *path);
 char *srt_printable (const char *text);
 gboolean srt_throw_errno (GError **error, const char *action);
 int srt_memfd_new (const char *name, gconstpointer data, gsize length, GError **error);

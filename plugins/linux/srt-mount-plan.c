@@ -13,6 +13,7 @@ typedef enum
   GROUND_SCREEN,  /* hidden, with ways through */
   GROUND_PRIVATE, /* the sandbox's own, in place of a directory of the host's */
   GROUND_KERNEL,  /* the sandbox's own /dev or /proc */
+  GROUND_DEVICES, /* devices of the host's */
 } Ground;
 
 /* A path that the ones being planned lie beneath. */
@@ -28,7 +29,7 @@ typedef struct
 typedef struct
 {
   SrtPlace place;
-  gboolean own; /* one of the sandbox's own file systems, of this kind: */
+  gboolean own; /* something of the sandbox's own, of this kind: */
   SrtMountKind kind;
   gboolean wanted; /* show the host's even beneath a private directory */
   guint rank;      /* among stops with the same path */
@@ -153,10 +154,26 @@ plan_own (Planner *planner, Frame *frame, const Stop *stop)
 {
   SrtPlace place = stop->place;
 
-  place.access = frame->access;
+  /* A directory of devices has brought this one already. */
+  if (stop->kind == SRT_MOUNT_DEVICE && frame->ground == GROUND_DEVICES)
+    return;
+
+  /* The host's /dev/shm is shown if it may be written. */
+  if (g_str_equal (place.path, "/dev/shm") && frame->access == SRT_ACCESS_WRITE)
+    {
+      place.access = SRT_ACCESS_WRITE;
+      make_way (planner, frame, &place);
+      mount_host (planner, &place);
+      return;
+    }
+
+  place.access = g_str_equal (place.path, "/tmp") ? SRT_ACCESS_NONE : frame->access;
   make_way (planner, frame, &place);
-  add (planner, stop->kind, place.path);
-  push (planner, &place, stop->kind == SRT_MOUNT_PRIVATE ? GROUND_PRIVATE : GROUND_KERNEL);
+  add (planner, stop->kind, place.path)->source = g_strdup (place.link_target);
+  push (planner, &place,
+        stop->kind == SRT_MOUNT_PRIVATE  ? GROUND_PRIVATE
+        : stop->kind == SRT_MOUNT_DEVICE ? GROUND_DEVICES
+                                         : GROUND_KERNEL);
 
   if (stop->kind == SRT_MOUNT_DEV)
     g_ptr_array_add (planner->seals, (gpointer) place.path);
@@ -180,8 +197,9 @@ plan_in_kernel_tree (Planner *planner, const SrtPlace *place, GError **error)
 
   shown = srt_printable (place->path);
   g_set_error (error, SRT_ERROR, SRT_ERROR_NOT_SUPPORTED,
-               "filesystem.denyRead cannot hide %s: the sandbox has devices and processes of its "
-               "own, and sees none of the host's; remove that entry",
+               "an entry of filesystem.denyRead leads to %s, which cannot be hidden: the sandbox "
+               "has devices and processes of its own, and sees none of the host's; \"srt why "
+               "read\" names the entry to remove",
                shown);
   return FALSE;
 }
@@ -200,7 +218,7 @@ plan_stop (Planner *planner, const Stop *stop, GError **error)
     {
       return TRUE;
     }
-  else if (frame->ground == GROUND_KERNEL)
+  else if (frame->ground == GROUND_KERNEL || frame->ground == GROUND_DEVICES)
     {
       return plan_in_kernel_tree (planner, place, error);
     }
@@ -268,11 +286,21 @@ list_stops (const SrtMountFacts *facts)
 
       g_array_append_val (stops, stop);
     }
-  g_array_append_val (stops, working_directory);
+  if (facts->working_directory.access != SRT_ACCESS_NONE)
+    g_array_append_val (stops, working_directory);
+
+  for (gsize i = 0; i < facts->n_devices; i++)
+    {
+      Stop stop = { facts->devices[i], .own = TRUE, .kind = SRT_MOUNT_DEVICE };
+
+      g_array_append_val (stops, stop);
+    }
 
   add_own_stop (stops, "/dev", SRT_MOUNT_DEV);
   add_own_stop (stops, "/dev/shm", SRT_MOUNT_PRIVATE);
   add_own_stop (stops, "/proc", SRT_MOUNT_PROC);
+  if (facts->private_tmp)
+    add_own_stop (stops, "/tmp", SRT_MOUNT_PRIVATE);
   if (facts->private_tmpdir)
     add_own_stop (stops, SRT_PRIVATE_TMPDIR, SRT_MOUNT_PRIVATE);
 
@@ -298,15 +326,13 @@ srt_mount_plan_new (const SrtMountFacts *facts, GError **error)
     if (!plan_stop (&planner, &g_array_index (stops, Stop, i), error))
       return NULL;
 
-  /* The host's /dev/pts is out of sight, and ttyname() must find the terminal somewhere. */
-  if (facts->console != NULL)
-    {
-      add (&planner, SRT_MOUNT_MAKE_FILE, "/dev/console");
-      add (&planner, SRT_MOUNT_DEVICE, "/dev/console")->source = g_strdup (facts->console);
-    }
-
-  for (const char *const *path = facts->proc_entries; path != NULL && *path != NULL; path++)
+  for (const char *const *path = facts->kernel_files; path != NULL && *path != NULL; path++)
     add (&planner, SRT_MOUNT_PROTECT, *path);
+  if (facts->spoil_kernel_trees)
+    {
+      add (&planner, SRT_MOUNT_PIN, "/proc/sys");
+      add (&planner, SRT_MOUNT_PIN, "/sys/kernel");
+    }
   for (guint i = 0; i < seals->len; i++)
     add (&planner, SRT_MOUNT_SEAL, seals->pdata[i]);
 

@@ -24,11 +24,16 @@ typedef struct
 {
   const SrtPlace *places; /* in the file map's order */
   gsize n_places;
-  SrtPlace working_directory;
-  gboolean private_tmpdir; /* make SRT_PRIVATE_TMPDIR */
+  SrtPlace working_directory; /* shown even below /dev/shm, unless its access is NONE */
+  const SrtPlace *devices;    /* each from its link_target */
+  gsize n_devices;
+  const char *const *kernel_files; /* to make read-only; may be NULL */
+  gboolean private_tmp;            /* the map has /tmp as hidden */
+  gboolean private_tmpdir;         /* make SRT_PRIVATE_TMPDIR */
 
-  const char *console;             /* a terminal to show as /dev/console, or NULL */
-  const char *const *proc_entries; /* what to make read-only in /proc, or NULL */
+  /* Cover a part of the host's /proc and /sys. The kernel then lets no nested namespace mount new
+   * ones, which root could write. */
+  gboolean spoil_kernel_trees;
 } SrtMountFacts;
 
 typedef struct

@@ -4,22 +4,31 @@
 
 #pragma once
 
+#include "srt-level.h"
 #include "srt-mount-plan.h"
 #include "srt-seccomp.h"
 #include "srt-terminal.h"
 
 typedef struct
 {
+  SrtGuardKind kind;
+  char *pattern;
+} SrtGuard;
+
+typedef struct
+{
   SrtJob *job; /* not owned */
-  GArray *mounts;
+  SrtPolicy *policy;
+  SrtLevel level;
+  GArray *mounts; /* SrtMount */
+  GArray *guards; /* SrtGuard */
   SrtPlanFlags flags;
   SrtSeccompFlags seccomp;
 } SrtPlan;
 
-SrtPlan *srt_plan_new (SrtJob *job, const SrtTerminal *terminal, GError **error);
+SrtPlan *
+srt_plan_new (SrtJob *job, const SrtTerminal *terminal, const SrtLevel *level, GError **error);
 void srt_plan_free (SrtPlan *self);
 char *srt_plan_describe (const SrtPlan *self);
-int srt_plan_store (const SrtPlan *self, GError **error);
-gboolean srt_plan_sigpipe_was_ignored (void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SrtPlan, srt_plan_free)

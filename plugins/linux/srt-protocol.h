@@ -26,8 +26,9 @@
 typedef enum
 {
   /* From the host */
-  SRT_MESSAGE_DESCRIPTOR = 1, /* a descriptor; value: its number in the command */
+  SRT_MESSAGE_DESCRIPTOR = 1, /* value: its number in the command; text: a path to reopen */
   SRT_MESSAGE_TERMINAL,       /* the controlling terminal */
+  SRT_MESSAGE_EVENTS,         /* the socket for reports */
   SRT_MESSAGE_PLAN,           /* a file of records; value: SrtPlanFlags */
   SRT_MESSAGE_SIGNAL,         /* value: the signal */
   SRT_MESSAGE_FOREGROUND,     /* give the terminal to the command */
@@ -35,11 +36,30 @@ typedef enum
   /* From srt-init */
   SRT_MESSAGE_LISTENER, /* the proxy's listening socket */
   SRT_MESSAGE_STARTED,
-  SRT_MESSAGE_CANNOT_MOUNT, /* nothing was run; bwrap must make the mounts */
-  SRT_MESSAGE_FAILED,       /* nothing was run; value: errno; text: what was tried */
-  SRT_MESSAGE_STOPPED,      /* value: the signal */
-  SRT_MESSAGE_EXITED,       /* value: the wait status */
+  SRT_MESSAGE_OBSTACLE, /* nothing was run; value: SrtObstacles */
+  SRT_MESSAGE_FAILED,   /* the sandbox ends; value: errno; text: what was tried */
+  SRT_MESSAGE_STOPPED,  /* value: the signal */
+  SRT_MESSAGE_EXITED,   /* value: the wait status */
+
+  /* Reports, on their own socket; text: a path */
+  SRT_MESSAGE_READ_REFUSED,
+  SRT_MESSAGE_WRITE_REFUSED,
+  SRT_MESSAGE_GUARDED,
 } SrtMessageType;
+
+/* What a machine does not allow. Each has a slower or a weaker way round. */
+typedef enum
+{
+  SRT_OBSTACLE_INIT_CANNOT_MOUNT = 1 << 0,
+  SRT_OBSTACLE_NO_NEW_PROC = 1 << 1,
+  SRT_OBSTACLE_FOREIGN_PROC = 1 << 2,
+  SRT_OBSTACLE_NO_LISTENER = 1 << 3,
+  SRT_OBSTACLE_LISTENER_TAKEN = 1 << 4,
+  SRT_OBSTACLE_CANNOT_INSPECT = 1 << 5,
+} SrtObstacles;
+
+/* From here on (Linux 6.12), Landlock keeps signals inside. */
+#define SRT_LANDLOCK_ABI_WITH_SCOPES 6
 
 typedef struct
 {
@@ -53,6 +73,12 @@ typedef enum
   SRT_PLAN_MOUNT = 1 << 0,      /* srt-init makes the mounts */
   SRT_PLAN_OWN_GROUP = 1 << 1,  /* the command leads a process group */
   SRT_PLAN_FOREGROUND = 1 << 2, /* and starts with the terminal */
+  SRT_PLAN_HOST_PROC = 1 << 3,
+  SRT_PLAN_LANDLOCK = 1 << 4,
+  SRT_PLAN_BROKER = 1 << 5, /* the filter traps calls */
+  SRT_PLAN_GUARD = 1 << 6,  /* only the broker makes names */
+  SRT_PLAN_TRACE_READS = 1 << 7,
+  SRT_PLAN_TRIAL = 1 << 8, /* do all but run the command */
 } SrtPlanFlags;
 
 /* The plan's records. Each holds a string, unless it says otherwise. */
@@ -64,7 +90,50 @@ typedef enum
   SRT_RECORD_IGNORED_SIGNAL, /* value: a signal that the command starts out ignoring */
   SRT_RECORD_SYSCALL_FILTER, /* a BPF program */
   SRT_RECORD_MOUNT,          /* value: SrtMountKind; a path, and a second one or "" */
+  SRT_RECORD_GUARD,          /* value: SrtGuardKind; a pattern as in srt-glob.h, from the root */
+  SRT_RECORD_ARCH,           /* a uint32_t: what seccomp calls srt-init's own ABI */
+  SRT_RECORD_CALLS,          /* SrtCall items */
 } SrtRecordType;
+
+/* In order of strictness. */
+typedef enum
+{
+  SRT_GUARD_NONE,
+  SRT_GUARD_EXCEPT_DIRECTORY,
+  SRT_GUARD_READ_ONLY,
+  SRT_GUARD_HIDDEN,
+} SrtGuardKind;
+
+typedef enum
+{
+  SRT_CALL_OPEN,
+  SRT_CALL_OPEN_HOW,
+  SRT_CALL_MKDIR,
+  SRT_CALL_MKNOD,
+  SRT_CALL_SYMLINK,
+  SRT_CALL_LINK,
+  SRT_CALL_RENAME,
+  SRT_CALL_CHANGE, /* removes or alters what exists */
+  SRT_CALL_SIGNAL_GROUP,
+} SrtCallKind;
+
+/* A system call that the filter traps. */
+typedef struct
+{
+  uint8_t kind;
+
+  /* Where its arguments are, counting from 1; 0 if it has no such argument */
+  uint8_t start;
+  uint8_t path;
+  uint8_t second_start;
+  uint8_t second_path;
+  uint8_t flags;
+  uint8_t mode;
+
+  uint32_t fixed_flags;
+  uint32_t arch;
+  int32_t number;
+} SrtCall;
 
 /* Followed by the data, and by padding up to the next multiple of its own size. */
 typedef struct

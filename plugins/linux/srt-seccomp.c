@@ -3,13 +3,16 @@
 /* The command's system call filter. */
 
 #include "srt-seccomp.h"
+#include "srt-calls.h"
 #include "srt-linux-util.h"
 
+#include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sched.h>
-#include <seccomp.h>
+
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -22,17 +25,6 @@
 
 #define IOPRIO_WHO_PGRP 2
 #define SOCKET_TYPE_MASK 0xf
-
-/* The kernel ignores the upper half of an int, and libseccomp does not. */
-#define INT_IS(n, value)                                                                           \
-  {                                                                                                \
-    n, SCMP_CMP_MASKED_EQ, 0xffffffffu, value                                                      \
-  }
-#define MASKED_IS(n, mask, value)                                                                  \
-  {                                                                                                \
-    n, SCMP_CMP_MASKED_EQ, mask, value                                                             \
-  }
-#define HAS_BIT(n, bit) MASKED_IS (n, bit, bit)
 
 #if defined(__s390__)
 #define CLONE_FLAGS_ARGUMENT 1
@@ -58,6 +50,8 @@ static const char namespaces[] = "new namespaces and mounts";
 static const char group[] = "acting on a process group that reaches outside";
 static const char opaque[] = "calls whose arguments a filter cannot read";
 static const char needless[] = "kernel interfaces that get around paths";
+
+static const char dumpable[] = "hiding from the broker, which seems to succeed";
 
 static const Rule rules[] = {
   { "io_uring_setup", EPERM, SRT_SECCOMP_ALWAYS, io_uring },
@@ -111,8 +105,10 @@ static const Rule rules[] = {
   { "fspick", EPERM, SRT_SECCOMP_NO_NAMESPACES, namespaces },
   { "mount_setattr", EPERM, SRT_SECCOMP_NO_NAMESPACES, namespaces },
 
+  { "prctl", 0, SRT_SECCOMP_BROKER, dumpable, { INT_IS (0, PR_SET_DUMPABLE), INT_IS (1, 0) } },
+
   /* The number 0 means the caller's group, whatever namespace its members are in. */
-  { "kill", EPERM, SRT_SECCOMP_SHARED_GROUP, group, { INT_IS (0, 0) } },
+  { "kill", EPERM, SRT_SECCOMP_NO_GROUP_SIGNAL, group, { INT_IS (0, 0) } },
   { "setpriority",
     EPERM,
     SRT_SECCOMP_SHARED_GROUP,
@@ -134,48 +130,90 @@ static const struct sock_filter preamble[] = {
   BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
 };
 
-/* The other ABI that this kernel may run. Any further one gets ENOSYS for every call. */
+/* The ABIs that this kernel may run. Any other gets ENOSYS for every call. */
+static const guint32 arches[] = {
+  SCMP_ARCH_NATIVE,
 #if defined(__x86_64__)
-#define SECOND_ARCH SCMP_ARCH_X86
+  SCMP_ARCH_X86,
 #elif defined(__aarch64__)
-#define SECOND_ARCH SCMP_ARCH_ARM
+  SCMP_ARCH_ARM,
 #endif
+};
 
-static gboolean
-applies (const Rule *rule, SrtSeccompFlags flags)
+guint32
+srt_seccomp_get_arch (void)
 {
-  return (rule->when & flags) == rule->when;
+  return seccomp_arch_native ();
 }
 
-/* Returns 0 or a negative errno, as libseccomp does. */
+static gboolean
+applies (SrtSeccompFlags when, SrtSeccompFlags flags)
+{
+  return (when & flags) == when;
+}
+
+/* This and the next return 0 or a negative errno, as libseccomp does. */
 static int
-export_rules (scmp_filter_ctx filter, SrtSeccompFlags flags, int fd)
+add_trap (scmp_filter_ctx filter, const SrtTrap *trap, SrtSeccompFlags flags, GArray *calls)
+{
+  static const int writing_flags[] = { O_WRONLY, O_RDWR, O_CREAT, O_TRUNC };
+  int number = seccomp_syscall_resolve_name (trap->name);
+  int result = 0;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (arches); i++)
+    {
+      SrtCall call = trap->call;
+
+      call.arch = arches[i] == SCMP_ARCH_NATIVE ? seccomp_arch_native () : arches[i];
+      call.number = seccomp_syscall_resolve_name_arch (call.arch, trap->name);
+      if (call.number >= 0)
+        g_array_append_val (calls, call);
+    }
+
+  if (trap->call.kind != SRT_CALL_OPEN || trap->call.flags == 0 || (flags & SRT_SECCOMP_TRAP_READS))
+    return seccomp_rule_add_array (filter, SCMP_ACT_NOTIFY, number, trap->test.op != 0,
+                                   &trap->test);
+
+  for (gsize i = 0; result == 0 && i < G_N_ELEMENTS (writing_flags); i++)
+    result = seccomp_rule_add_array (
+        filter, SCMP_ACT_NOTIFY, number, 1,
+        &(struct scmp_arg_cmp) HAS_BIT (trap->call.flags - 1, writing_flags[i]));
+
+  return result;
+}
+
+static int
+export_rules (scmp_filter_ctx filter, SrtSeccompFlags flags, GArray *calls, int fd)
 {
   int result = seccomp_attr_set (filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO (ENOSYS));
 
-#ifdef SECOND_ARCH
-  if (result == 0)
-    result = seccomp_arch_add (filter, SECOND_ARCH);
-#endif
+  for (gsize i = 1; result == 0 && i < G_N_ELEMENTS (arches); i++)
+    result = seccomp_arch_add (filter, arches[i]);
 
   for (const Rule *rule = rules; result == 0 && rule < rules + G_N_ELEMENTS (rules); rule++)
     {
       guint n_tests = (rule->tests[0].op != 0) + (rule->tests[1].op != 0);
 
-      if (applies (rule, flags))
+      if (applies (rule->when, flags))
         result = seccomp_rule_add_array (filter, SCMP_ACT_ERRNO (rule->error),
                                          seccomp_syscall_resolve_name (rule->call), n_tests,
                                          rule->tests);
     }
 
+  for (gsize i = 0; result == 0 && i < srt_n_traps; i++)
+    if (applies (srt_traps[i].when, flags))
+      result = add_trap (filter, &srt_traps[i], flags, calls);
+
   return result == 0 ? seccomp_export_bpf (filter, fd) : result;
 }
 
-static GBytes *
+static SrtSeccompProgram *
 compile (SrtSeccompFlags flags, GError **error)
 {
   g_auto (SrtFd) fd = srt_memfd_new ("srt-filter", preamble, sizeof preamble, error);
   g_autoptr (GMappedFile) file = NULL;
+  g_autoptr (GArray) calls = g_array_new (FALSE, FALSE, sizeof (SrtCall));
+  SrtSeccompProgram *program;
   scmp_filter_ctx filter;
   int result;
 
@@ -184,7 +222,7 @@ compile (SrtSeccompFlags flags, GError **error)
 
   lseek (fd, 0, SEEK_END);
   filter = seccomp_init (SCMP_ACT_ALLOW);
-  result = filter != NULL ? export_rules (filter, flags, fd) : -ENOMEM;
+  result = filter != NULL ? export_rules (filter, flags, calls, fd) : -ENOMEM;
   seccomp_release (filter);
   if (result != 0)
     {
@@ -194,17 +232,22 @@ compile (SrtSeccompFlags flags, GError **error)
     }
 
   file = g_mapped_file_new_from_fd (fd, FALSE, error);
-  return file != NULL ? g_mapped_file_get_bytes (file) : NULL;
+  if (file == NULL)
+    return NULL;
+
+  program = g_new (SrtSeccompProgram, 1);
+  *program = (SrtSeccompProgram){ g_mapped_file_get_bytes (file), g_steal_pointer (&calls) };
+  return program;
 }
 
-/* Returns a BPF program, which is compiled once and kept for the life of the process. */
-GBytes *
+/* A program is compiled once and kept for the life of the process. */
+const SrtSeccompProgram *
 srt_seccomp_get_program (SrtSeccompFlags flags, GError **error)
 {
   static GMutex mutex;
   static GHashTable *programs;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&mutex);
-  GBytes *program;
+  SrtSeccompProgram *program;
 
   if (programs == NULL)
     programs = g_hash_table_new (NULL, NULL);
@@ -224,7 +267,7 @@ srt_seccomp_describe (SrtSeccompFlags flags)
 
   for (const Rule *rule = rules; rule < rules + G_N_ELEMENTS (rules); rule++)
     {
-      if (applies (rule, flags) && rule->reason != last)
+      if (applies (rule->when, flags) && rule->reason != last)
         {
           g_string_append_printf (text, "  %s\n", rule->reason);
           last = rule->reason;

@@ -67,6 +67,13 @@ read_message (Supervision *self)
     {
       handle_stop (self, message.value);
     }
+  else if (result > 0 && message.type == SRT_MESSAGE_FAILED)
+    {
+      g_autofree char *action = srt_printable (message.text);
+
+      srt_job_warn (self->job, "the command was ended: cannot %s: %s", action,
+                    g_strerror (message.value));
+    }
   else if (result > 0 && message.type == SRT_MESSAGE_EXITED &&
            (WIFEXITED (message.value) || WIFSIGNALED (message.value)))
     {

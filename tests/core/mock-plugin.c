@@ -20,6 +20,12 @@ describe (SrtBackend *backend, SrtJob *job, GError **error)
 }
 
 static gboolean
+diagnose (SrtBackend *backend, SrtJob *job, GString *report, GError **error)
+{
+  return TRUE;
+}
+
+static gboolean
 end_job (gpointer job)
 {
   srt_job_report_exit (job, 42 << 8);
@@ -50,6 +56,7 @@ static void
 backend_init (SrtBackendInterface *iface)
 {
   iface->describe = describe;
+  iface->diagnose = diagnose;
   iface->start = start;
   iface->send_signal = send_signal;
   iface->force_exit = force_exit;

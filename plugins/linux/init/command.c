@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "command.h"
+#include "landlock.h"
 #include "privileges.h"
 #include "util.h"
 
@@ -12,8 +13,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
+
+/* Since Linux 5.19: no signal interrupts a call that the broker has begun, so none is done twice.
+ */
+#ifndef SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+#define SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV (1UL << 5)
+#endif
 
 /* As in a shell, and 125 for a failure of our own. */
 enum
@@ -120,31 +130,45 @@ execute (Plan *plan)
   _exit (code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-pid_t
-command_start (Plan *plan)
+static void
+install_filter (const Plan *plan, int handshake_fd)
 {
-  pid_t pid = fork ();
+  bool traps = (plan->flags & SRT_PLAN_BROKER) != 0;
+  int notify_fd = (int) syscall (
+      SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+      traps ? SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV : 0,
+      &plan->syscall_filter);
 
-  if (pid < 0)
-    die ("start the command");
+  if (notify_fd < 0 && traps && (errno == EBUSY || errno == EINVAL))
+    die_of_obstacle (errno == EBUSY ? SRT_OBSTACLE_LISTENER_TAKEN : SRT_OBSTACLE_NO_LISTENER);
 
-  if (pid > 0)
-    {
-      /* Whoever is at the other end must see them close when the command closes them. */
-      for (size_t i = 0; i < plan->n_descriptors; i++)
-        close_fd (&plan->descriptors[i].fd);
-      return pid;
-    }
+  /* The descriptor closes at the exec. */
+  if (notify_fd < 0 || (traps && write (handshake_fd, &notify_fd, sizeof notify_fd) < 0))
+    die ("install the system call filter");
+}
+
+__attribute__ ((noreturn)) static void
+become_command (Plan *plan, int handshake_fd)
+{
+  char released;
 
   privileges_drop ();
   if (chdir (plan->directory) != 0)
     die ("enter the working directory %s", plan->directory);
+
+  /* As it will be after the exec, so that our parent can try inspecting us. */
+  prctl (PR_SET_DUMPABLE, 1, 0, 0, 0);
+
+  if (plan->flags & SRT_PLAN_LANDLOCK)
+    landlock_apply (plan);
+  install_filter (plan, handshake_fd);
+
+  if (read (handshake_fd, &released, 1) != 1)
+    _exit (EXIT_NOT_STARTED);
+
   join_group (plan);
-
-  if (syscall (SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &plan->syscall_filter) != 0)
-    die ("install the system call filter");
-
-  if (!srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_STARTED, 0, NULL, -1, 0))
+  if (!srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_STARTED, 0, NULL, -1, 0) ||
+      (plan->flags & SRT_PLAN_TRIAL))
     _exit (EXIT_NOT_STARTED);
 
   /* One of them may take the control socket's number, so this comes after its last use. */
@@ -156,4 +180,59 @@ command_start (Plan *plan)
     }
 
   execute (plan);
+}
+
+Command
+command_fork (Plan *plan)
+{
+  int pair[2];
+  pid_t pid;
+
+  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) != 0 || (pid = fork ()) < 0)
+    die ("start the command");
+
+  close (pair[pid == 0 ? 0 : 1]);
+  if (pid == 0)
+    become_command (plan, pair[1]);
+
+  /* Whoever is at the other end must see them close when the command closes them. */
+  for (size_t i = 0; i < plan->n_descriptors; i++)
+    close_fd (&plan->descriptors[i].fd);
+
+  return (Command){ pid, pair[0] };
+}
+
+/* It is taken by the means that the broker will use, which shows whether those work here. */
+int
+command_take_notify_fd (const Command *command)
+{
+  autoclose int pidfd = -1;
+  static char sample;
+  struct iovec memory = { &sample, 1 };
+  int number, fd;
+
+  /* It has told the host why. */
+  if (read (command->handshake_fd, &number, sizeof number) != sizeof number)
+    _exit (EXIT_NOT_STARTED);
+
+  pidfd = (int) syscall (SYS_pidfd_open, command->pid, 0);
+  fd = pidfd >= 0 ? (int) syscall (SYS_pidfd_getfd, pidfd, number, 0) : -1;
+  if (fd < 0 || process_vm_readv (command->pid, &memory, 1, &memory, 1, 0) != 1)
+    {
+      if (errno == EPERM || errno == EACCES || errno == ENOSYS)
+        die_of_obstacle (SRT_OBSTACLE_CANNOT_INSPECT);
+      die ("start the broker");
+    }
+
+  return fd;
+}
+
+void
+command_release (Command *command)
+{
+  /* If it has failed instead, we hear of that as its parent. */
+  if (write (command->handshake_fd, "", 1) != 1 && errno != EPIPE)
+    die ("start the command");
+
+  close_fd (&command->handshake_fd);
 }

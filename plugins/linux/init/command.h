@@ -4,5 +4,16 @@
 
 #include "plan.h"
 
-/* Forks the process that confines itself, tells the host so, and becomes the command. */
-pid_t command_start (Plan *plan);
+typedef struct
+{
+  pid_t pid;
+  int handshake_fd;
+} Command;
+
+/* Forks the process that confines itself and, once released, becomes the command. */
+Command command_fork (Plan *plan);
+
+/* Waits until it is confined, and returns where its trapped calls arrive. */
+int command_take_notify_fd (const Command *command);
+
+void command_release (Command *command);

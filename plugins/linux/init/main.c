@@ -3,16 +3,19 @@
 /* srt-init: PID 1 of a sandbox. bwrap runs it from a descriptor, and it is static, so that no rule
  * can hide it or its loader. See srt-protocol.h for its conversation with the host. */
 
+#include "broker.h"
 #include "command.h"
 #include "mounts.h"
 #include "supervisor.h"
 #include "util.h"
+#include "watcher.h"
 
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -42,11 +45,26 @@ send_listener (void)
     die ("listen for the proxy");
 }
 
+/* The watcher holds one for each directory. The command keeps the limit that it was given. */
+static void
+raise_descriptor_limit (void)
+{
+  struct rlimit limit;
+
+  if (getrlimit (RLIMIT_NOFILE, &limit) == 0)
+    {
+      limit.rlim_cur = limit.rlim_max;
+      setrlimit (RLIMIT_NOFILE, &limit);
+    }
+}
+
 int
 main (void)
 {
   static Plan plan;
+  Command command;
   sigset_t all;
+  int proc_fd;
 
   if (getpid () != 1)
     {
@@ -68,11 +86,16 @@ main (void)
   send_listener ();
   plan_receive (&plan);
 
-  if ((plan.flags & SRT_PLAN_MOUNT) && !mounts_apply (&plan))
-    {
-      srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_CANNOT_MOUNT, 0, NULL, -1, 0);
-      return 125;
-    }
+  proc_fd = mounts_apply (&plan);
+  if ((plan.flags & SRT_PLAN_BROKER) && !callers_init (proc_fd, plan.flags & SRT_PLAN_HOST_PROC))
+    die_of_obstacle (SRT_OBSTACLE_FOREIGN_PROC);
 
-  supervise (&plan, command_start (&plan));
+  /* The command confines itself while we get ready, and then waits for our word. */
+  command = command_fork (&plan);
+  raise_descriptor_limit ();
+  watcher_start ();
+  if (plan.flags & SRT_PLAN_BROKER)
+    broker_start (&plan, command_take_notify_fd (&command));
+
+  supervise (&plan, &command);
 }

@@ -2,7 +2,7 @@
 
 /* Carries out the mount plan. bwrap could, but its cost grows with the square of the mounts.
  *
- * bwrap leaves us in an empty tmpfs that holds the host's tree and a new /proc. The new tree is
+ * bwrap leaves us in an empty tmpfs that holds the host's tree. The new tree is
  * stacked on that root, which stays in the namespace, out of reach. Every path is opened without
  * following links and is then used by descriptor, so a path that changes meanwhile cannot turn a
  * mount elsewhere. */
@@ -15,6 +15,8 @@
 #include <linux/mount.h>
 #include <linux/openat2.h>
 
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -32,7 +34,9 @@ static struct
   int blank_directory;
   int blank_file;
   int root;
-} trees = { -1, -1, -1, -1, -1 };
+  int proc;
+  bool host_proc;
+} trees = { -1, -1, -1, -1, -1, -1 };
 
 static int
 open_beneath (int tree, const char *path, int flags)
@@ -86,7 +90,9 @@ new_file_system (const char *type, const char *option, const char *value, unsign
 {
   autoclose int context = (int) syscall (SYS_fsopen, type, FSOPEN_CLOEXEC);
 
-  if (context < 0 || syscall (SYS_fsconfig, context, FSCONFIG_SET_STRING, option, value, 0) != 0 ||
+  if (context < 0 ||
+      (option != NULL &&
+       syscall (SYS_fsconfig, context, FSCONFIG_SET_STRING, option, value, 0) != 0) ||
       syscall (SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) != 0)
     return -1;
 
@@ -97,6 +103,23 @@ static int
 new_tmpfs (const char *mode)
 {
   return new_file_system ("tmpfs", "mode", mode, INERT);
+}
+
+static int
+new_proc (void)
+{
+  int tree = trees.host_proc ? copy_tree (trees.host, "/proc", INERT)
+                             : new_file_system ("proc", NULL, NULL, INERT | MOUNT_ATTR_NOEXEC);
+
+  /* Said as bwrap says it, for the host to explain. */
+  if (tree < 0 && errno == EPERM && !trees.host_proc)
+    {
+      fputs ("srt-init: cannot mount proc\n", stderr);
+      _exit (125);
+    }
+
+  trees.proc = fcntl (tree, F_DUPFD_CLOEXEC, 0);
+  return tree;
 }
 
 static bool
@@ -133,7 +156,7 @@ make_tree (const Mount *mount, int place)
     case SRT_MOUNT_DEV:
       return new_tmpfs ("755");
     case SRT_MOUNT_PROC:
-      return copy_tree (trees.staging, mount->path, MOUNT_ATTR_NOSUID);
+      return new_proc ();
     case SRT_MOUNT_SCREEN:
       return new_tmpfs ("111");
     case SRT_MOUNT_PRIVATE:
@@ -149,6 +172,30 @@ is_pin (const Mount *mount)
   return mount->kind == SRT_MOUNT_PIN || mount->kind == SRT_MOUNT_PIN_LINK;
 }
 
+/* A directory that we cannot search with all our rights is no use to the command either, unless
+ * the command owns it and changes its mode. So it is hidden whole. */
+static bool
+hide_unsearchable_parent (const char *path)
+{
+  char parent[PATH_MAX];
+  char *slash;
+
+  snprintf (parent, sizeof parent, "%s", path);
+  while ((slash = strrchr (parent, '/')) != NULL && slash != parent)
+    {
+      autoclose int place = -1;
+      struct stat info;
+
+      *slash = '\0';
+      place = open_beneath (trees.root, parent, 0);
+      if (place >= 0)
+        return fstat (place, &info) == 0 &&
+               (info.st_uid != geteuid () || mounts_cover (place, true));
+    }
+
+  return false;
+}
+
 /* The kernel will not rename or remove a name that has a mount on it anywhere in the namespace.
  * So a pin goes on the host's tree, where no rename inside has to cross it. */
 static bool
@@ -160,9 +207,9 @@ mount_over (const Mount *mount)
                                            : open_beneath (trees.root, mount->path, 0);
       autoclose int tree = -1;
 
-      /* What is gone, or what we cannot reach with all our rights, needs no mount. */
+      /* Should what has gone come back, the watcher covers it. */
       if (place < 0)
-        return errno == ENOENT || errno == EACCES;
+        return errno == ENOENT || (errno == EACCES && hide_unsearchable_parent (mount->path));
 
       tree = make_tree (mount, place);
       if (tree >= 0 && attach (tree, place))
@@ -264,21 +311,65 @@ open_staging (void)
          set_attributes (trees.staging, 0, INERT | MOUNT_ATTR_RDONLY) == 0;
 }
 
+/* Puts the same file, at the same offset, on a read-only mount. */
+static void
+reopen_read_only (Descriptor *descriptor)
+{
+  autoclose int file = trees.host >= 0
+                           ? copy_tree (trees.host, descriptor->path_to_reopen, MOUNT_ATTR_RDONLY)
+                           : open (descriptor->path_to_reopen, O_PATH | O_CLOEXEC);
+  autoclose int fd =
+      file >= 0 ? openat (trees.proc, fd_name (file).text, O_RDONLY | O_CLOEXEC) : -1;
+  struct stat old, new;
+
+  if (fd < 0 || fstat (descriptor->fd, &old) != 0 || fstat (fd, &new) != 0 ||
+      old.st_ino != new.st_ino || old.st_dev != new.st_dev ||
+      lseek (fd, lseek (descriptor->fd, 0, SEEK_CUR), SEEK_SET) < 0)
+    die ("pass in %s so that it cannot be written (send it through a pipe)",
+         descriptor->path_to_reopen);
+
+  close (descriptor->fd);
+  descriptor->fd = steal_fd (&fd);
+}
+
+static void
+reopen_descriptors (Plan *plan)
+{
+  for (size_t i = 0; i < plan->n_descriptors; i++)
+    if (plan->descriptors[i].path_to_reopen != NULL)
+      reopen_read_only (&plan->descriptors[i]);
+}
+
 bool
-mounts_apply (const Plan *plan)
+mounts_cover (int fd, bool hide)
+{
+  autoclose int tree = -1;
+
+  errno = EPERM;
+  if (trees.root >= 0)
+    tree = hide ? copy_blank_for (fd) : copy_with (fd, MOUNT_ATTR_RDONLY);
+
+  return tree >= 0 && attach (tree, fd);
+}
+
+static void
+build_tree (Plan *plan)
 {
   mode_t saved_umask = umask (0);
 
+  trees.host_proc = (plan->flags & SRT_PLAN_HOST_PROC) != 0;
   if (!open_staging ())
-    return false;
+    die_of_obstacle (SRT_OBSTACLE_INIT_CANNOT_MOUNT);
 
   trees.root = make_tree (&plan->mounts[0], trees.staging);
   if (trees.root < 0 || !attach (trees.root, trees.staging))
-    return false;
+    die_of_obstacle (SRT_OBSTACLE_INIT_CANNOT_MOUNT);
 
   for (size_t i = 1; i < plan->n_mounts; i++)
     if (!is_pin (&plan->mounts[i]))
       apply_or_die (&plan->mounts[i]);
+
+  reopen_descriptors (plan);
 
   /* A pin covers what is beneath it in the host's tree, so they come last, the deepest first. */
   for (size_t i = plan->n_mounts - 1; i > 0; i--)
@@ -291,6 +382,20 @@ mounts_apply (const Plan *plan)
   close_fd (&trees.staging);
   close_fd (&trees.host);
   umask (saved_umask);
+}
 
-  return true;
+int
+mounts_apply (Plan *plan)
+{
+  if (plan->flags & SRT_PLAN_MOUNT)
+    {
+      build_tree (plan);
+    }
+  else
+    {
+      trees.proc = open ("/proc", O_PATH | O_CLOEXEC);
+      reopen_descriptors (plan);
+    }
+
+  return trees.proc;
 }

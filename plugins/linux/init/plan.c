@@ -3,6 +3,7 @@
 /* Reads the plan. It comes from the host, before anything untrusted has run. */
 
 #include "plan.h"
+#include "guards.h"
 #include "util.h"
 
 #include <errno.h>
@@ -44,6 +45,16 @@ add_record (Plan *plan, const SrtRecord *record, char *data)
       APPEND (plan->mounts, plan->n_mounts,
               (Mount){ record->value, data, data + strlen (data) + 1 });
       break;
+    case SRT_RECORD_GUARD:
+      guards_add (data, record->value);
+      break;
+    case SRT_RECORD_ARCH:
+      memcpy (&plan->arch, data, sizeof plan->arch);
+      break;
+    case SRT_RECORD_CALLS:
+      plan->calls = (const void *) data;
+      plan->n_calls = record->length / sizeof (SrtCall);
+      break;
     default:
       errno = EPROTO;
       die ("read a plan from another version of srt");
@@ -76,7 +87,7 @@ read_records (Plan *plan, int fd)
 void
 plan_receive (Plan *plan)
 {
-  *plan = (Plan){ .terminal_fd = -1 };
+  *plan = (Plan){ .terminal_fd = -1, .events_fd = -1 };
 
   for (;;)
     {
@@ -89,11 +100,16 @@ plan_receive (Plan *plan)
       if (message.type == SRT_MESSAGE_DESCRIPTOR)
         {
           APPEND (plan->descriptors, plan->n_descriptors,
-                  (Descriptor){ steal_fd (&fd), message.value });
+                  (Descriptor){ steal_fd (&fd), message.value,
+                                message.text[0] != '\0' ? strdup (message.text) : NULL });
         }
       else if (message.type == SRT_MESSAGE_TERMINAL)
         {
           plan->terminal_fd = steal_fd (&fd);
+        }
+      else if (message.type == SRT_MESSAGE_EVENTS)
+        {
+          plan->events_fd = steal_fd (&fd);
         }
       else
         {

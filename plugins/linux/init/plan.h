@@ -18,6 +18,7 @@ typedef struct
 {
   int fd;
   int target;
+  char *path_to_reopen; /* or NULL */
 } Descriptor;
 
 /* All that the host asks for. It lives as long as the process. */
@@ -36,6 +37,10 @@ typedef struct
   Descriptor *descriptors;
   size_t n_descriptors;
   int terminal_fd;
+  int events_fd;
+  uint32_t arch;
+  const SrtCall *calls;
+  size_t n_calls;
 } Plan;
 
 void plan_receive (Plan *plan);

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "supervisor.h"
+#include "privileges.h"
 #include "util.h"
+#include "watcher.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -74,6 +76,10 @@ read_signals (Supervisor *self)
         {
           reap (self);
         }
+      else if (number == WATCHER_SIGNAL || number == SIGIO)
+        {
+          watcher_check (number == SIGIO ? -1 : info.ssi_fd);
+        }
       else if (info.ssi_pid == 0 && number != SIGCONT && number != SIGPIPE)
         {
           self->echo_until[number] = now_ms () + ECHO_MS;
@@ -114,9 +120,9 @@ read_control (Supervisor *self)
 }
 
 void
-supervise (const Plan *plan, pid_t command)
+supervise (const Plan *plan, Command *command)
 {
-  Supervisor self = { plan, command };
+  Supervisor self = { plan, command->pid };
   sigset_t all;
 
   sigfillset (&all);
@@ -124,12 +130,19 @@ supervise (const Plan *plan, pid_t command)
   if (self.signal_fd < 0)
     die ("watch for signals");
 
+  privileges_confine_supervisor (plan->arch);
+  command_release (command);
+
   for (;;)
     {
       struct pollfd fds[] = { { self.signal_fd, POLLIN }, { SRT_CONTROL_FD, POLLIN } };
+      int n_ready = poll (fds, N_ELEMENTS (fds), watcher_get_interval ());
 
-      if (poll (fds, N_ELEMENTS (fds), -1) < 0 && errno != EINTR)
+      if (n_ready < 0 && errno != EINTR)
         die ("wait for events");
+
+      if (watcher_get_interval () >= 0)
+        watcher_check (-1);
 
       if (fds[0].revents != 0)
         read_signals (&self);

@@ -2,7 +2,8 @@
 
 #pragma once
 
-#include "plan.h"
+#include "command.h"
 
-/* Does the work of PID 1 until the command or the host has gone, then exits. */
-__attribute__ ((noreturn)) void supervise (const Plan *plan, pid_t command);
+/* Releases the command, and does the work of PID 1 until the command or the host has gone, then
+ * exits. */
+__attribute__ ((noreturn)) void supervise (const Plan *plan, Command *command);

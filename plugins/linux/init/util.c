@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "util.h"
-#include "srt-protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,6 +49,24 @@ die (const char *format, ...)
   _exit (125);
 }
 
+void
+die_of_obstacle (SrtObstacles obstacle)
+{
+  srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_OBSTACLE, obstacle, NULL, -1, 0);
+  _exit (125);
+}
+
+void *
+allocate (size_t size)
+{
+  void *memory = calloc (1, size);
+
+  if (memory == NULL)
+    die ("allocate memory");
+
+  return memory;
+}
+
 void *
 grow (void *array, size_t length, size_t item_size)
 {
@@ -76,4 +94,27 @@ now_ms (void)
 
   clock_gettime (CLOCK_MONOTONIC, &now);
   return (int64_t) now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+bool
+is_dot_or_dot_dot (const char *name)
+{
+  return strcmp (name, ".") == 0 || strcmp (name, "..") == 0;
+}
+
+bool
+is_hung_up (int fd)
+{
+  struct pollfd state = { fd };
+
+  return poll (&state, 1, 0) > 0 && (state.revents & POLLHUP) != 0;
+}
+
+FdName
+fd_name (int fd)
+{
+  FdName name;
+
+  snprintf (name.text, sizeof name.text, "self/fd/%d", fd);
+  return name;
 }

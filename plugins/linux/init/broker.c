@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Receives the command's trapped system calls, on a thread that has no capabilities. */
+
+#include "broker.h"
+#include "broker-files.h"
+#include "privileges.h"
+#include "util.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+/* Since Linux 6.6: the two sides take turns on one processor, which spares waking another. */
+#ifndef SECCOMP_IOCTL_NOTIF_SET_FLAGS
+#define SECCOMP_IOCTL_NOTIF_SET_FLAGS SECCOMP_IOW (4, __u64)
+#define SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP 1UL
+#endif
+
+#define STACK_SIZE (512 * 1024UL)
+
+static struct
+{
+  const Plan *plan;
+  int notify_fd;
+  sem_t confined;
+} broker;
+
+void
+broker_answer (uint64_t id, int answer)
+{
+  struct seccomp_notif_resp response = { .id = id };
+
+  if (answer == ANSWER_CONTINUE)
+    response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+  else
+    response.error = -answer;
+
+  /* This fails only if the caller has been killed. */
+  if (answer != ANSWER_GIVEN)
+    ioctl (broker.notify_fd, SECCOMP_IOCTL_NOTIF_SEND, &response);
+}
+
+int
+broker_answer_with_fd (uint64_t id, int fd, bool close_on_exec)
+{
+  struct seccomp_notif_addfd request = { id, SECCOMP_ADDFD_FLAG_SEND, (uint32_t) fd,
+                                         .newfd_flags = close_on_exec ? O_CLOEXEC : 0 };
+
+  return ioctl (broker.notify_fd, SECCOMP_IOCTL_NOTIF_ADDFD, &request) >= 0 ? ANSWER_GIVEN : errno;
+}
+
+/* This blocks while the host is behind, so a flood slows the command and costs no memory. */
+void
+broker_report (SrtMessageType type, int value, const char *target)
+{
+  if (broker.plan->events_fd >= 0)
+    srt_message_send (broker.plan->events_fd, type, value, target, -1, 0);
+}
+
+/* kill(0, ...) from the process group that the host made: only its members in here get it. */
+static int
+signal_own_group (const Caller *caller)
+{
+  int fd, error = 0;
+  const struct dirent *entry;
+  DIR *processes;
+
+  /* Nothing can move back into a group that has no number. */
+  if (getpgid (caller->tid) > 0)
+    return ANSWER_CONTINUE;
+
+  fd = openat (get_proc_fd (), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  processes = fd >= 0 ? fdopendir (fd) : NULL;
+  if (processes == NULL)
+    {
+      close_fd (&fd);
+      return EPERM;
+    }
+
+  while ((entry = readdir (processes)) != NULL)
+    {
+      pid_t pid = (pid_t) strtol (entry->d_name, NULL, 10);
+
+      if (pid > 1 && getpgid (pid) == 0 && kill (pid, (int) caller->arguments[1]) != 0 &&
+          errno == EINVAL)
+        error = EINVAL;
+    }
+
+  closedir (processes);
+  return error;
+}
+
+static int
+handle (const struct seccomp_notif *notification)
+{
+  const Plan *plan = broker.plan;
+  Caller caller = { (pid_t) notification->pid, .id = notification->id,
+                    .arguments = notification->data.args };
+
+  for (size_t i = 0; i < plan->n_calls && caller.call == NULL; i++)
+    if (plan->calls[i].number == notification->data.nr &&
+        plan->calls[i].arch == notification->data.arch)
+      caller.call = &plan->calls[i];
+
+  if (caller.call == NULL)
+    return ENOSYS;
+  if (caller.call->kind == SRT_CALL_SIGNAL_GROUP)
+    return signal_own_group (&caller);
+
+  return broker_handle_file_call (&caller, plan->flags);
+}
+
+static void *
+run (void *unused)
+{
+  /* The umask and the working directory follow each caller's. */
+  if (unshare (CLONE_FS) != 0)
+    die ("start the broker");
+
+  register_own_thread ();
+  privileges_drop_capabilities ();
+  privileges_confine_broker (broker.plan->arch);
+  sem_post (&broker.confined);
+
+  for (;;)
+    {
+      struct seccomp_notif notification = { 0 };
+
+      if (ioctl (broker.notify_fd, SECCOMP_IOCTL_NOTIF_RECV, &notification) == 0)
+        broker_answer (notification.id, handle (&notification));
+      else if (errno != ENOENT && errno != EINTR)
+        die ("receive a system call");
+      else if (is_hung_up (broker.notify_fd))
+        return NULL;
+    }
+}
+
+void
+broker_start (const Plan *plan, int notify_fd)
+{
+  pthread_attr_t attributes;
+  pthread_t thread;
+
+  broker.plan = plan;
+  broker.notify_fd = notify_fd;
+  ioctl (notify_fd, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
+  register_own_thread ();
+
+  sem_init (&broker.confined, 0, 0);
+  pthread_attr_init (&attributes);
+  pthread_attr_setstacksize (&attributes, STACK_SIZE);
+  errno = pthread_create (&thread, &attributes, run, NULL);
+  if (errno != 0)
+    die ("start the broker");
+
+  while (sem_wait (&broker.confined) != 0)
+    continue;
+}

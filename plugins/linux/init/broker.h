@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "caller.h"
+#include "plan.h"
+
+/* What a handler returns: 0 or an errno for the call's result, or one of these. */
+enum
+{
+  /* The kernel runs the call. Its arguments may have changed by then, so this is right only where
+   * something else stands behind the broker. */
+  ANSWER_CONTINUE = -1,
+
+  /* The handler has answered, or will. */
+  ANSWER_GIVEN = -2,
+};
+
+/* Starts the broker's thread, and returns once that is confined. */
+void broker_start (const Plan *plan, int notify_fd);
+
+void broker_answer (uint64_t id, int answer);
+
+/* Makes a copy of @fd the call's result. Returns ANSWER_GIVEN or an errno. */
+int broker_answer_with_fd (uint64_t id, int fd, bool close_on_exec);
+
+/* Tells the host of a refusal, if it listens. */
+void broker_report (SrtMessageType type, int value, const char *target);

@@ -1,0 +1,199 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Gathers what the mount planner needs to know of the job and the machine. */
+
+#include "srt-mount-facts.h"
+#include "srt-linux-util.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+
+typedef struct
+{
+  GArray *places;
+  GStringChunk *strings;
+} Places;
+
+static void
+add_place (const char *path,
+           GFileType type,
+           SrtAccess access,
+           SrtPathFlags flags,
+           gpointer user_data)
+{
+  Places *self = user_data;
+  SrtPlace place = { g_string_chunk_insert (self->strings, path), type, access, flags };
+  g_autofree char *target = (flags & SRT_PATH_NEEDED) ? g_file_read_link (path, NULL) : NULL;
+
+  if (target != NULL)
+    place.link_target = g_string_chunk_insert (self->strings, target);
+  else
+    place.flags &= ~SRT_PATH_NEEDED;
+
+  g_array_append_val (self->places, place);
+}
+
+static gboolean
+may (SrtJob *job, const char *path, SrtAccess access)
+{
+  g_autoptr (SrtDecision) decision = srt_file_map_check (srt_job_get_file_map (job), path, access);
+
+  return srt_decision_is_allowed (decision);
+}
+
+static gboolean
+check_working_directory (SrtJob *job, GError **error)
+{
+  g_autoptr (SrtDecision) decision =
+      srt_file_map_check (srt_job_get_file_map (job), ".", SRT_ACCESS_READ);
+  g_autofree char *shown = NULL;
+
+  /* The root directory can always be entered, if only to pass through. */
+  if (srt_decision_is_allowed (decision) || g_str_equal (srt_job_get_directory (job), "/"))
+    return TRUE;
+
+  shown = srt_printable (srt_job_get_directory (job));
+  g_set_error (error, SRT_ERROR, SRT_ERROR_SETTINGS,
+               "the working directory %s is hidden by %s (%s); add \".\" to filesystem.allowRead, "
+               "or change to another",
+               shown, srt_decision_get_rule (decision), srt_decision_get_origin (decision));
+  return FALSE;
+}
+
+/* Sets TMPDIR, and returns whether it names SRT_PRIVATE_TMPDIR. */
+static gboolean
+choose_tmpdir (SrtJob *job, gboolean private_tmp)
+{
+  const char *variable = g_environ_getenv ((char **) srt_job_get_environ (job), "TMPDIR");
+  const char *path = variable != NULL && *variable != '\0' ? variable : "/tmp";
+  g_autofree char *real = g_path_is_absolute (path) ? realpath (path, NULL) : NULL;
+  gboolean usable = real != NULL && g_file_test (real, G_FILE_TEST_IS_DIR) &&
+                    access (real, W_OK | X_OK) == 0 && !srt_path_contains ("/dev", real) &&
+                    may (job, path, SRT_ACCESS_WRITE);
+
+  if (private_tmp && (!usable || srt_path_contains ("/tmp", real)))
+    {
+      path = "/tmp";
+      usable = TRUE;
+    }
+
+  srt_job_setenv (job, "TMPDIR", usable ? path : SRT_PRIVATE_TMPDIR);
+  return !usable;
+}
+
+/* Root owns, and so can write or chmod without any capability, all in /proc and /sys that belongs
+ * to the whole machine. */
+static void
+list_roots_kernel_files (SrtJob *job, GStrvBuilder *paths)
+{
+  DIR *directory = opendir ("/proc");
+  const struct dirent *entry;
+
+  /* The processes come last. */
+  while (directory != NULL && (entry = readdir (directory)) != NULL &&
+         !g_ascii_isdigit (entry->d_name[0]))
+    {
+      g_autofree char *path = g_build_filename ("/proc", entry->d_name, NULL);
+
+      if (entry->d_name[0] != '.' && entry->d_type != DT_LNK && !g_str_equal (entry->d_name, "sys"))
+        g_strv_builder_add (paths, path);
+    }
+
+  if (directory != NULL)
+    closedir (directory);
+
+  if (may (job, "/sys", SRT_ACCESS_WRITE))
+    g_strv_builder_add (paths, "/sys");
+}
+
+static GStrv
+list_kernel_files (SrtJob *job, gboolean nested)
+{
+  g_autoptr (GStrvBuilder) paths = g_strv_builder_new ();
+
+  if (geteuid () == 0)
+    list_roots_kernel_files (job, paths);
+
+  /* A nested sandbox can mount a /proc only if it can already see the whole of one. */
+  if (geteuid () == 0 || !nested)
+    g_strv_builder_add (paths, "/proc/sys");
+
+  return g_strv_builder_end (paths);
+}
+
+static gboolean
+list_devices (SrtPolicy *policy, GArray *devices, GStringChunk *strings, GError **error)
+{
+  g_autoptr (GVariant) entries = srt_policy_lookup (policy, "filesystem.allowDevices");
+  g_autofree const char **paths = g_variant_get_strv (entries, NULL);
+
+  for (const char **entry = paths; *entry != NULL; entry++)
+    {
+      g_autofree char *path = g_canonicalize_filename (*entry, "/");
+      g_autofree char *real = realpath (path, NULL);
+      g_autofree char *shown = srt_printable (*entry);
+      SrtPlace place = { g_string_chunk_insert (strings, path) };
+
+      if (!g_str_has_prefix (path, "/dev/") ||
+          (real != NULL &&
+           (!g_str_has_prefix (real, "/dev/") || srt_path_contains ("/dev/shm", real) ||
+            srt_path_contains ("/dev/pts", real))))
+        {
+          g_set_error (error, SRT_ERROR, SRT_ERROR_SETTINGS,
+                       "filesystem.allowDevices: \"%s\" is not a device, or a directory of "
+                       "devices, below /dev",
+                       shown);
+          return FALSE;
+        }
+
+      /* The same settings may serve machines with and without the device. */
+      if (real == NULL)
+        continue;
+
+      place.type =
+          g_file_test (real, G_FILE_TEST_IS_DIR) ? G_FILE_TYPE_DIRECTORY : G_FILE_TYPE_SPECIAL;
+      place.link_target = g_string_chunk_insert (strings, real);
+      g_array_append_val (devices, place);
+    }
+
+  return TRUE;
+}
+
+/* This also sets the job's TMPDIR. */
+GArray *
+srt_mounts_for_job (SrtJob *job, const char *console, GError **error)
+{
+  g_autoptr (SrtPolicy) policy = srt_job_dup_policy (job);
+  gboolean nested = srt_policy_get_boolean (policy, "allowNestedUserNamespaces");
+  g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (SrtPlace));
+  g_autoptr (GArray) devices = g_array_new (FALSE, FALSE, sizeof (SrtPlace));
+  g_autoptr (GStringChunk) strings = g_string_chunk_new (4096);
+  g_auto (GStrv) kernel_files = list_kernel_files (job, nested);
+  SrtMountFacts facts = {
+    .working_directory = { srt_job_get_directory (job), G_FILE_TYPE_DIRECTORY, SRT_ACCESS_NONE },
+    .private_tmp = srt_policy_get_boolean (policy, "filesystem.privateTmp"),
+    .kernel_files = (const char *const *) kernel_files,
+    .spoil_kernel_trees = nested && geteuid () == 0,
+  };
+
+  if (!check_working_directory (job, error) || !list_devices (policy, devices, strings, error))
+    return NULL;
+
+  /* The host's /dev/pts is out of sight, and ttyname() must find the terminal somewhere. */
+  if (console != NULL)
+    g_array_append_vals (
+        devices, &(SrtPlace){ "/dev/console", G_FILE_TYPE_SPECIAL, .link_target = console }, 1);
+
+  if (srt_path_contains ("/dev/shm", facts.working_directory.path))
+    facts.working_directory.access =
+        may (job, ".", SRT_ACCESS_WRITE) ? SRT_ACCESS_WRITE : SRT_ACCESS_READ;
+
+  srt_file_map_foreach_path (srt_job_get_file_map (job), add_place, &(Places){ places, strings });
+  facts.places = (const SrtPlace *) (gpointer) places->data;
+  facts.n_places = places->len;
+  facts.devices = (const SrtPlace *) (gpointer) devices->data;
+  facts.n_devices = devices->len;
+  facts.private_tmpdir = choose_tmpdir (job, facts.private_tmp);
+
+  return srt_mount_plan_new (&facts, error);
+}
