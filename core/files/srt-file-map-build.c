@@ -125,6 +125,13 @@ find_suspect_link (GPtrArray *links)
 }
 
 static void
+open_way_to (SrtPathNode *node)
+{
+  for (; node != NULL && !node->leads_to_allow; node = node->parent)
+    node->leads_to_allow = TRUE;
+}
+
+static void
 grant (Allow *allow, GPtrArray *write_roots)
 {
   SrtPathNode *node = allow->node;
@@ -136,7 +143,13 @@ grant (Allow *allow, GPtrArray *write_roots)
     return;
 
   for (guint i = 0; i < allow->links->len; i++)
-    ((SrtPathNode *) allow->links->pdata[i])->needed = TRUE;
+    {
+      SrtPathNode *link = allow->links->pdata[i];
+
+      link->needed = TRUE;
+      open_way_to (link);
+    }
+  open_way_to (node);
 
   if (node->rules[list] != NULL)
     return;

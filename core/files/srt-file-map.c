@@ -112,6 +112,25 @@ find_write_glob (SrtFileMap *self, const char *path)
   return NULL;
 }
 
+/* @step and the nodes beneath it are the links and directories that a lookup went through, those
+ * that it left by ".." too. Of what is hidden, a command can pass only what leads to an allow. */
+static const SrtRule *
+find_hidden_step (SrtFileMap *self, const SrtPathNode *step)
+{
+  g_autoptr (GPtrArray) children = srt_path_node_sorted_children (step);
+  const SrtRule *rule = NULL;
+  SrtPathState state;
+  const SrtPathNode *known = srt_path_tree_lookup (self->root, step->path, &state);
+
+  if (state.deny_read != NULL && (known == NULL || !known->leads_to_allow))
+    return state.deny_read;
+
+  for (guint i = 0; rule == NULL && i < children->len; i++)
+    rule = find_hidden_step (self, children->pdata[i]);
+
+  return rule;
+}
+
 /**
  * srt_file_map_check:
  * @self: a map
@@ -127,7 +146,6 @@ SrtDecision *
 srt_file_map_check (SrtFileMap *self, const char *path, SrtAccess access)
 {
   g_autoptr (SrtPathNode) scratch = NULL;
-  g_autoptr (GPtrArray) links = NULL;
   const SrtPathNode *target, *known;
   const SrtRule *rule;
   SrtPathState state;
@@ -144,22 +162,15 @@ srt_file_map_check (SrtFileMap *self, const char *path, SrtAccess access)
     }
 
   scratch = srt_path_tree_new ();
-  links = g_ptr_array_new ();
   target = srt_path_tree_resolve (
       path[0] == '/' ? scratch
                      : srt_path_tree_resolve (scratch, self->working_directory->path, NULL),
-      path, links);
-
-  for (guint i = 0; i < links->len; i++)
-    {
-      known = srt_path_tree_lookup (self->root, ((SrtPathNode *) links->pdata[i])->path, &state);
-      if (state.deny_read != NULL && (known == NULL || !known->needed))
-        return deny_by (state.deny_read);
-    }
+      path, NULL);
 
   known = srt_path_tree_lookup (self->root, target->path, &state);
-  if (state.deny_read != NULL)
-    return deny_by (state.deny_read);
+  rule = state.deny_read != NULL ? state.deny_read : find_hidden_step (self, scratch);
+  if (rule != NULL)
+    return deny_by (rule);
   if (access == SRT_ACCESS_READ && state.allow_read != NULL)
     return srt_decision_new_for_rule (TRUE, state.allow_read, NULL);
   if (access == SRT_ACCESS_READ)

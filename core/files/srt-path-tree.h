@@ -29,6 +29,7 @@ struct _SrtPathNode
   guint maybe_write_root : 1; /* named by allowWrite, before links are judged */
   guint directory_only : 1;   /* absent, and may be created only as a directory */
   guint leads_to_deny : 1;    /* this, or something beneath, exists and is denied */
+  guint leads_to_allow : 1;   /* this, or something beneath, is allowed or needed */
 };
 
 /* What holds at a path, and the rules that say so. */
