@@ -1,4 +1,4 @@
-foreach name : ['isolation', 'protected', 'read-rules', 'syscalls', 'write-rules']
+foreach name : ['globs', 'isolation', 'protected', 'read-rules', 'syscalls', 'write-rules']
   integration_tests += {
     'linux-' + name: executable('test-' + name, 'test-@0@.c'.format(name), dependencies: harness_dep),
   }
@@ -9,4 +9,21 @@ if host_machine.system() == 'linux'
     executable('test-mount-plan', 'test-mount-plan.c', dependencies: linux_planner_dep),
     kwargs: test_kwargs,
   )
+endif
+
+if host_machine.system() == 'linux'
+  try_paths_exe = executable('try-paths', 'try-paths.c',
+    link_args: '-static',
+    override_options: ['b_sanitize=none'],
+  )
+
+  integration_tests += {
+    'linux-agreement': executable('test-agreement',
+      'scenario-model.c',
+      'scenario.c',
+      'test-agreement.c',
+      c_args: '-DTRY_PATHS="@0@"'.format(try_paths_exe.full_path()),
+      dependencies: [harness_dep, srt_dep],
+    ),
+  }
 endif
