@@ -98,6 +98,9 @@ apply_rule (Build *build, const SrtPathRule *rule)
 
   if (srt_path_tree_resolve (build->map->root, rule->path, NULL)->type != G_FILE_TYPE_UNKNOWN)
     apply_match (rule, rule->path, FALSE, build);
+  /* Unlike "*" and "?", a set does not match its own spelling, so the glob would miss it later. */
+  else if (rule->list == SRT_PATH_LIST_DENY_WRITE && strchr (rule->globs[0], '[') != NULL)
+    apply_path (build, rule, rule->path);
 
   if (is_deny (rule))
     {

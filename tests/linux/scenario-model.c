@@ -20,10 +20,8 @@ match_components (char **glob, char **names)
     return match_components (glob + 1, names) || match_components (glob, names + 1);
 
   /* In the C locale, fnmatch() would take a character of two bytes for two. */
-  return fnmatch (*glob, g_str_equal (*names, "é") ? "e" : *names, 0) == 0 ||
-                 g_str_equal (*glob, *names)
-             ? match_components (glob + 1, names + 1)
-             : FALSE;
+  return fnmatch (*glob, g_str_equal (*names, "é") ? "e" : *names, 0) == 0 &&
+         match_components (glob + 1, names + 1);
 }
 
 static gboolean

@@ -336,6 +336,18 @@ test_dot_dot_out_of_hidden_directory (Fixture *f)
   g_assert_true (allows (map, "ajar/../file", SRT_ACCESS_READ));
 }
 
+static void
+test_absent_name_with_brackets (Fixture *f)
+{
+  g_autoptr (SrtFileMap) map =
+      map_files (f, "{\"filesystem\": {\"allowWrite\": [\".\"], \"denyWrite\": [\"[id]\"]}}");
+
+  g_assert_false (allows (map, "[id]", SRT_ACCESS_WRITE));
+  g_assert_false (allows (map, "[id]/page", SRT_ACCESS_WRITE));
+  g_assert_false (allows (map, "i", SRT_ACCESS_WRITE));
+  g_assert_true (allows (map, "id", SRT_ACCESS_WRITE));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -344,6 +356,7 @@ main (int argc, char **argv)
   g_test_add_func ("/linux/agreement/random-trees-and-policies", test_random_cases);
   harness_add ("/linux/agreement/dot-dot-out-of-hidden-directory",
                test_dot_dot_out_of_hidden_directory);
+  harness_add ("/linux/agreement/absent-name-with-brackets", test_absent_name_with_brackets);
 
   return g_test_run ();
 }
