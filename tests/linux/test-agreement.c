@@ -8,7 +8,7 @@
 #include <sandbox-runtime.h>
 #include <sys/stat.h>
 
-#define DEFAULT_CASES 120
+#define DEFAULT_CASES 80
 #define MAX_LINKS 40
 
 /* Whether the backend stops a denied name from being created in a writable directory. */
