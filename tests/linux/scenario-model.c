@@ -11,6 +11,13 @@ static const char *const protected_endings[] = {
   "/.bashrc", "/.vscode", "/.mcp.json", "/.claude/commands", "/.git/config", "/.git/hooks",
 };
 
+/* In the C locale, fnmatch() would take a character of two bytes for two. */
+static const char *
+to_ascii (const char *name)
+{
+  return g_str_equal (name, "é") ? "e" : name;
+}
+
 static gboolean
 match_components (char **glob, char **names)
 {
@@ -19,8 +26,7 @@ match_components (char **glob, char **names)
   if (g_str_equal (*glob, "**"))
     return match_components (glob + 1, names) || match_components (glob, names + 1);
 
-  /* In the C locale, fnmatch() would take a character of two bytes for two. */
-  return fnmatch (*glob, g_str_equal (*names, "é") ? "e" : *names, 0) == 0 &&
+  return fnmatch (to_ascii (*glob), to_ascii (*names), 0) == 0 &&
          match_components (glob + 1, names + 1);
 }
 

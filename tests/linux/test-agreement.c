@@ -12,7 +12,7 @@
 #define MAX_LINKS 40
 
 /* Whether the backend stops a denied name from being created in a writable directory. */
-#define GUARDS_ABSENT_NAMES FALSE
+#define GUARDS_ABSENT_NAMES TRUE
 
 typedef enum
 {
