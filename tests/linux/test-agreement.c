@@ -6,6 +6,7 @@
 #include "scenario.h"
 
 #include <sandbox-runtime.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #define DEFAULT_CASES 80
@@ -266,9 +267,10 @@ run_case (guint32 seed, Tally *tally)
 
   if (faults->len > 0)
     {
-      g_printerr (
-          "SRT_TEST_SEED=%u SRT_TEST_CASES=1\nTree in %s, run from ./work:\n%s%sFaults:\n%s\n",
-          seed, scenario->f->outside, scenario->tree->str, scenario->json->str, faults->str);
+      /* g_printerr() would turn each character outside ASCII into "?", which is a wildcard. */
+      fprintf (stderr,
+               "SRT_TEST_SEED=%u SRT_TEST_CASES=1\nTree in %s, run from ./work:\n%s%sFaults:\n%s\n",
+               seed, scenario->f->outside, scenario->tree->str, scenario->json->str, faults->str);
       g_test_fail ();
     }
 }
