@@ -49,6 +49,7 @@ const SrtTrap srt_traps[] = {
   { "utimensat",    FILES, { SRT_CALL_CHANGE, .start = 1, .path = 2, .flags = 4 },
                            { 1, SCMP_CMP_NE, 0 } },
 
+  { "umask",        FILES, { SRT_CALL_UMASK } },
   { "kill",         SRT_SECCOMP_TRAP_GROUP_SIGNAL, { SRT_CALL_SIGNAL_GROUP }, INT_IS (0, 0) },
 };
 /* clang-format on */

@@ -114,6 +114,7 @@ typedef enum
   SRT_CALL_LINK,
   SRT_CALL_RENAME,
   SRT_CALL_CHANGE, /* removes or alters what exists */
+  SRT_CALL_UMASK,
   SRT_CALL_SIGNAL_GROUP,
 } SrtCallKind;
 

@@ -11,6 +11,7 @@
 #include "broker-files.h"
 #include "broker.h"
 #include "guards.h"
+#include "streak.h"
 #include "util.h"
 
 #include <errno.h>
@@ -135,6 +136,7 @@ broker_check_creation (Caller *caller,
   if (guard_set_refuses (&guards, type))
     return refuse (place);
 
+  streak_end ();
   return S_ISLNK (type) || caller_adopt_umask (caller) ? 0 : EACCES;
 }
 
@@ -200,15 +202,15 @@ open_existing (const Request *request, const Place *place)
 }
 
 static int
-create_file (const Request *request, const Place *place)
+create_file (const Request *request, int directory_fd, const char *name)
 {
-  autoclose int fd = openat (place->directory_fd, place->name,
-                             (int) request->flags | O_EXCL | O_CLOEXEC, request->mode);
+  autoclose int fd =
+      openat (directory_fd, name, (int) request->flags | O_EXCL | O_CLOEXEC, request->mode);
   int answer =
       fd >= 0 ? broker_answer_with_fd (request->caller->id, fd, request->flags & O_CLOEXEC) : errno;
 
   if (fd >= 0 && answer == EMFILE)
-    unlinkat (place->directory_fd, place->name, 0);
+    unlinkat (directory_fd, name, 0);
 
   return answer;
 }
@@ -235,7 +237,21 @@ open_once (const Request *request, uint64_t resolve)
     return EISDIR;
 
   answer = broker_check_creation (request->caller, &place, answer, S_IFREG, request->plan_flags);
-  return answer != 0 ? answer : create_file (request, &place);
+  if (answer == 0)
+    answer = create_file (request, place.directory_fd, place.name);
+  if (answer == ANSWER_GIVEN)
+    streak_begin (request->caller, request->path, &place);
+
+  return answer;
+}
+
+static bool
+create_in_streak (const Request *request)
+{
+  const char *name;
+  int directory_fd = streak_continue (request->caller, request->start_fd, request->path, &name);
+
+  return directory_fd >= 0 && create_file (request, directory_fd, name) == ANSWER_GIVEN;
 }
 
 static int
@@ -248,6 +264,8 @@ handle_open (const Request *request, uint64_t resolve)
   if ((request->flags & (O_ACCMODE | O_CREAT | O_TRUNC)) == O_RDONLY &&
       !(request->plan_flags & SRT_PLAN_TRACE_READS))
     return ANSWER_CONTINUE;
+  if ((request->flags & O_CREAT) && resolve == 0 && create_in_streak (request))
+    return ANSWER_GIVEN;
   if (request->flags & O_EXCL)
     return open_once (request, resolve);
 
@@ -389,6 +407,7 @@ handle_rename (const Request *request)
   if (answer != 0)
     return answer;
 
+  streak_end ();
   return syscall (SYS_renameat2, from.directory_fd, from.name, to.directory_fd, to.name,
                   request->flags) == 0
              ? 0

@@ -5,6 +5,7 @@
 #include "broker.h"
 #include "broker-files.h"
 #include "privileges.h"
+#include "streak.h"
 #include "util.h"
 
 #include <dirent.h>
@@ -114,6 +115,12 @@ handle (const struct seccomp_notif *notification)
     return ENOSYS;
   if (caller.call->kind == SRT_CALL_SIGNAL_GROUP)
     return signal_own_group (&caller);
+
+  if (caller.call->kind == SRT_CALL_UMASK)
+    {
+      streak_end ();
+      return ANSWER_CONTINUE;
+    }
 
   return broker_handle_file_call (&caller, plan->flags);
 }
