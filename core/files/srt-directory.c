@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define MAX_TEXT_SIZE 65536
+
 static GFileType
 type_from_mode (mode_t mode)
 {
@@ -92,18 +94,20 @@ srt_directory_close (SrtDirectory *self)
   closedir ((DIR *) self);
 }
 
-/* Reads a file that holds one path. It may be anything, so this neither blocks nor reads much. */
+/* Reads the start of a text file, without its last newline. It may be anything, so this neither
+ * blocks nor reads much. */
 char *
-srt_path_read_line (const char *path)
+srt_path_read_text (const char *path)
 {
   int fd = open (path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-  char text[PATH_MAX + 16];
+  g_autofree char *text = NULL;
   ssize_t length;
 
   if (fd < 0)
     return NULL;
 
-  length = pread (fd, text, sizeof text, 0);
+  text = g_malloc (MAX_TEXT_SIZE);
+  length = pread (fd, text, MAX_TEXT_SIZE, 0);
   close (fd);
   while (length > 0 && (text[length - 1] == '\n' || text[length - 1] == '\r'))
     length--;

@@ -14,6 +14,6 @@ void srt_directory_close (SrtDirectory *self);
 gboolean srt_directory_may_hide_files (const char *path);
 
 GFileType srt_path_query_type (const char *path, gboolean *refused);
-char *srt_path_read_line (const char *path);
+char *srt_path_read_text (const char *path);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SrtDirectory, srt_directory_close)

@@ -10,6 +10,11 @@
 
 #include <string.h>
 
+const SrtRule srt_file_map_private_tmp = { "filesystem.privateTmp", "true", "the settings" };
+
+static const SrtRule default_allow = { "filesystem.default", "allow", "the settings" };
+static const SrtRule disabled = { "filesystem.disabled", "true", "the settings" };
+
 /* Something that an allow rule names, waiting for the links on the way to be judged. */
 typedef struct
 {
@@ -169,7 +174,7 @@ warn_if_void (SrtFileMap *map, const Allow *allow)
   SrtAccess wanted =
       allow->rule->list == SRT_PATH_LIST_ALLOW_WRITE ? SRT_ACCESS_WRITE : SRT_ACCESS_READ;
 
-  if (srt_path_node_get_access (allow->node) >= wanted)
+  if (srt_path_node_get_access (allow->node) >= wanted || allow->node->is_replaced)
     return;
 
   if (allow->suspect_link != NULL)
@@ -209,6 +214,47 @@ add_write_globs (SrtFileMap *map, const SrtPathRule *rule, GPtrArray *write_root
     }
 }
 
+/* The host's /tmp is hidden, but for what a rule allows below it, and the working directory. */
+static void
+hide_host_tmp (SrtFileMap *map, GPtrArray *write_roots)
+{
+  SrtPathNode *tmp = srt_path_tree_resolve (map->root, "/tmp", NULL);
+  SrtPathNode *project = map->working_directory;
+
+  if (project != tmp && srt_path_node_contains (tmp, project) &&
+      srt_path_node_get_access (project) != SRT_ACCESS_NONE)
+    {
+      project->rules[SRT_PATH_LIST_ALLOW_READ] = &srt_file_map_private_tmp;
+      open_way_to (project);
+    }
+
+  /* An entry for /tmp itself may be what makes the project writable. */
+  if (g_ptr_array_remove (write_roots, tmp) && project != tmp &&
+      srt_path_node_contains (tmp, project))
+    g_ptr_array_add (write_roots, project);
+
+  tmp->rules[SRT_PATH_LIST_ALLOW_READ] = NULL;
+  tmp->rules[SRT_PATH_LIST_DENY_READ] = &srt_file_map_private_tmp;
+  tmp->is_replaced = TRUE;
+  open_way_to (tmp);
+}
+
+static void
+allow_everything (SrtFileMap *map, const SrtRule *rule, GPtrArray *write_roots)
+{
+  map->root->rules[SRT_PATH_LIST_ALLOW_WRITE] = rule;
+  map->root->maybe_write_root = TRUE;
+  g_ptr_array_add (write_roots, map->root);
+}
+
+static gboolean
+allows_by_default (SrtPolicy *policy)
+{
+  g_autoptr (GVariant) value = srt_policy_lookup (policy, "filesystem.default");
+
+  return g_str_equal (g_variant_get_string (value, NULL), "allow");
+}
+
 /* @own_files are the paths that srt will later load or run outside the sandbox. */
 SrtFileMap *
 srt_file_map_new (SrtPolicy *policy, const char *directory, GPtrArray *own_files)
@@ -218,6 +264,8 @@ srt_file_map_new (SrtPolicy *policy, const char *directory, GPtrArray *own_files
   g_autoptr (GHashTable) matched = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) write_roots = g_ptr_array_new ();
   Build build = { map, allows, matched };
+  gboolean is_disabled = srt_policy_get_boolean (policy, "filesystem.disabled");
+  gboolean is_open = allows_by_default (policy);
   gsize n_rules;
   const SrtPathRule *rules = srt_policy_get_path_rules (policy, &n_rules);
 
@@ -225,16 +273,30 @@ srt_file_map_new (SrtPolicy *policy, const char *directory, GPtrArray *own_files
   map->policy = g_object_ref (policy);
   map->working_directory = srt_path_tree_resolve (map->root, directory, NULL);
 
+  if (is_disabled || is_open)
+    allow_everything (map, is_disabled ? &disabled : &default_allow, write_roots);
+
+  for (gsize i = 0; is_disabled && i < n_rules; i++)
+    if (is_deny (&rules[i]))
+      g_ptr_array_add (map->surprises, warn (map, &rules[i].rule,
+                                             "has no effect under filesystem.disabled", NULL, ""));
+  if (is_disabled)
+    n_rules = 0;
+
   for (gsize i = 0; i < n_rules; i++)
     apply_rule (&build, &rules[i]);
   srt_glob_walk (map->root, rules, n_rules, apply_match, &build);
   for (guint i = 0; i < allows->len; i++)
     grant (&g_array_index (allows, Allow, i), write_roots);
 
-  for (guint i = 0; write_roots->len > 0 && i < own_files->len; i++)
+  if (srt_policy_get_boolean (policy, "filesystem.privateTmp"))
+    hide_host_tmp (map, write_roots);
+
+  for (guint i = 0; !is_disabled && write_roots->len > 0 && i < own_files->len; i++)
     srt_path_tree_deny (map->root, own_files->pdata[i], SRT_PATH_LIST_DENY_WRITE,
                         &srt_protected_own_files);
-  srt_protected_apply (policy, map->root, map->working_directory, write_roots);
+  if (!is_disabled && !is_open)
+    srt_protected_apply (policy, map->root, map->working_directory, write_roots);
 
   for (guint i = 0; i < allows->len; i++)
     warn_if_void (map, &g_array_index (allows, Allow, i));

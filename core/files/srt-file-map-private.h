@@ -23,4 +23,7 @@ struct _SrtFileMap
   GPtrArray *surprises; /* those of them that deserve a word at each run */
 };
 
+/* Stands in denyRead on /tmp when the sandbox has its own. */
+extern const SrtRule srt_file_map_private_tmp;
+
 SrtFileMap *srt_file_map_new (SrtPolicy *policy, const char *directory, GPtrArray *own_files);

@@ -168,6 +168,9 @@ srt_file_map_check (SrtFileMap *self, const char *path, SrtAccess access)
       path, NULL);
 
   known = srt_path_tree_lookup (self->root, target->path, &state);
+  if (state.deny_read == &srt_file_map_private_tmp)
+    return srt_decision_new_full (TRUE, NULL, "in the sandbox's own /tmp, not the host's", NULL);
+
   rule = state.deny_read != NULL ? state.deny_read : find_hidden_step (self, scratch);
   if (rule != NULL)
     return deny_by (rule);
@@ -249,12 +252,12 @@ visit (const SrtPathNode *node, SrtPathState state, const Visitor *visitor)
   access = srt_path_state_get_access (&state);
   flags = get_flags (node, access, above);
 
-  if (visitor->path_func != NULL &&
-      (node->parent == NULL || access != above || (flags & (SRT_PATH_PINNED | SRT_PATH_NEEDED))))
+  if (visitor->path_func != NULL && (node->parent == NULL || access != above || node->is_replaced ||
+                                     (flags & (SRT_PATH_PINNED | SRT_PATH_NEEDED))))
     visitor->path_func (node->path, node->type, access, flags, visitor->user_data);
 
   /* What exists is guarded too, since a program outside may remove it. */
-  if (visitor->guard_func != NULL &&
+  if (visitor->guard_func != NULL && !node->is_replaced &&
       (access < above ||
        (above == SRT_ACCESS_WRITE && (node->passing_deny != NULL || node->directory_only))))
     {

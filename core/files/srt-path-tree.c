@@ -144,7 +144,10 @@ srt_path_tree_deny (SrtPathNode *from, const char *path, SrtPathList list, const
   SrtPathNode *node = srt_path_tree_resolve (from, path, links);
 
   srt_path_links_pin (links, rule);
-  if (node->type == G_FILE_TYPE_SYMBOLIC_LINK)
+  /* A link to /dev/null is how people turn a file off, and says nothing about the device. */
+  if (node->type == G_FILE_TYPE_SYMBOLIC_LINK ||
+      (links->len > 0 && node->type == G_FILE_TYPE_SPECIAL &&
+       g_str_has_prefix (node->path, "/dev/")))
     return node;
 
   /* Otherwise "chmod 0" in one run would lift the rule from the next. */
@@ -169,6 +172,11 @@ srt_path_state_enter (SrtPathState *state, const SrtPathNode *node)
 
   if (allow_read == NULL)
     allow_read = rules[SRT_PATH_LIST_ALLOW_WRITE];
+
+  /* A default of "allow" is not an entry that could win a tie. */
+  if (node->is_replaced || (node->parent == NULL && allow_read != NULL && allow_read->key != NULL &&
+                            g_str_equal (allow_read->key, "filesystem.default")))
+    allow_read = NULL;
 
   /* For reading, the deepest rule decides, and an allow wins a tie. */
   if (allow_read != NULL)

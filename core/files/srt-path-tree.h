@@ -28,6 +28,7 @@ struct _SrtPathNode
   guint needed : 1;           /* an allow rule goes through this link */
   guint maybe_write_root : 1; /* named by allowWrite, before links are judged */
   guint directory_only : 1;   /* absent, and may be created only as a directory */
+  guint is_replaced : 1;      /* the sandbox has a directory of its own here */
   guint leads_to_deny : 1;    /* this, or something beneath, exists and is denied */
   guint leads_to_allow : 1;   /* this, or something beneath, is allowed or needed */
 };

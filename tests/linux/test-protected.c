@@ -248,6 +248,53 @@ test_parents_cannot_move (Fixture *f)
   assert_output (f, "ok\n");
 }
 
+static void
+test_links_in_protected_directory (Fixture *f)
+{
+  write_settings (f, "{'filesystem': {'allowWrite': ['.']}}");
+  write_file (f, "tasks.json", "{}");
+  write_file (f, "other.json", "{}");
+  make_symlink (f, ".vscode/tasks.json", "../tasks.json");
+  assert_protected (f, "tasks.json");
+  assert_writable (f, "other.json");
+}
+
+static void
+test_what_git_is_pointed_to (Fixture *f)
+{
+  write_settings (f, "{'filesystem': {'allowWrite': ['.']}}");
+  run_outside (f, "git init -q . && git init -q --bare b.git && git config include.path '../shared "
+                  "config' && git config core.hooksPath my-hooks");
+  assert_success (f);
+  write_file (f, "shared config", "[Include] PATH = \"second\" # comment\n");
+  write_file (f, "my-hooks/pre-commit", "");
+
+  assert_protected (f, "shared config");
+  assert_cannot_create (f, "second");
+  assert_protected (f, "my-hooks/pre-commit");
+  assert_cannot_create (f, "b.git/hooks/post-receive");
+  assert_writable (f, "b.git/description");
+}
+
+static void
+test_from_beside_a_protected_name (Fixture *f)
+{
+  write_settings (f, "{'filesystem': {'allowWrite': ['~/.claude']}}");
+  write_file (f, "~/.claude/commands/a.md", "");
+  change_directory (f, "~/.claude");
+  assert_protected (f, "commands/a.md");
+  assert_writable (f, "notes");
+}
+
+static void
+test_link_to_dev_null (Fixture *f)
+{
+  write_settings (f, "{'filesystem': {'allowWrite': ['.'], 'denyRead': ['.env']}}");
+  make_symlink (f, ".env", "/dev/null");
+  run_inside (f, "echo lost > /dev/null && ! rm .env");
+  assert_success (f);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -275,5 +322,9 @@ main (int argc, char **argv)
 
       harness_add_data (path, test_name, protected_files[i]);
     }
+  harness_add ("/linux/protected/links-in-protected-directory", test_links_in_protected_directory);
+  harness_add ("/linux/protected/what-git-is-pointed-to", test_what_git_is_pointed_to);
+  harness_add ("/linux/protected/from-beside-a-protected-name", test_from_beside_a_protected_name);
+  harness_add ("/linux/protected/link-to-dev-null", test_link_to_dev_null);
   return g_test_run ();
 }
