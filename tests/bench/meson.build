@@ -1,5 +1,11 @@
-bench_exe = executable('bench', 'bench.c', dependencies: harness_dep)
-benchmark('bench', bench_exe, timeout: 600, verbose: true)
+bench_exe = executable('bench', 'bench.c', 'scenarios.c',
+  c_args: [
+    '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+    '-DCORE_LIBRARY="core/@0@"'.format(libsrt.full_path().split('/')[-1]),
+  ],
+  dependencies: harness_dep,
+)
+benchmark('bench', bench_exe, timeout: 1800, verbose: true)
 
 if host_machine.system() == 'windows'
   subdir_done()
