@@ -35,6 +35,7 @@ core_sources = files(
   'srt-decision.c',
   'srt-error.c',
   'srt-job-authorize.c',
+  'srt-job-network.c',
   'srt-job.c',
   'srt-module.c',
   'srt-network-filter.c',

@@ -423,29 +423,6 @@ srt_job_get_file_map (SrtJob *self)
 }
 
 /**
- * srt_job_serve:
- * @self: a job
- * @socket: a connection that the command made
- * @host: (nullable): the canonical host that the command believes it has reached, or %NULL if it
- *   connected to the proxy
- * @port: the port that goes with @host
- *
- * Hands a connection from the backend to the network filter.
- */
-void
-srt_job_serve (SrtJob *self, GSocket *socket, const char *host, guint16 port)
-{
-  SrtNetworkFilter *filter;
-
-  g_return_if_fail (SRT_IS_JOB (self));
-  g_return_if_fail (G_IS_SOCKET (socket));
-
-  filter = self->sandbox->network_filter;
-  g_socket_set_blocking (socket, FALSE);
-  SRT_NETWORK_FILTER_GET_IFACE (filter)->serve (filter, self, socket, host, port);
-}
-
-/**
  * srt_job_report_violation:
  * @self: a job
  * @kind: what kind of thing was refused

@@ -42,7 +42,16 @@ SrtFileMap *srt_job_get_file_map (SrtJob *self);
 
 /* While it runs, on the traffic thread */
 SRT_AVAILABLE_IN_ALL
-void srt_job_serve (SrtJob *self, GSocket *socket, const char *host, guint16 port);
+void srt_job_serve (SrtJob *self, GSocket *socket);
+SRT_AVAILABLE_IN_ALL
+void srt_job_connect_async (SrtJob *self,
+                            GSocket *socket,
+                            const char *host,
+                            guint16 port,
+                            GAsyncReadyCallback callback,
+                            gpointer user_data);
+SRT_AVAILABLE_IN_ALL
+gboolean srt_job_connect_finish (SrtJob *self, GAsyncResult *result, GError **error);
 SRT_AVAILABLE_IN_ALL
 void srt_job_authorize_async (SrtJob *self,
                               const char *host,

@@ -18,22 +18,28 @@ G_DECLARE_INTERFACE (SrtNetworkFilter, srt_network_filter, SRT, NETWORK_FILTER, 
 /**
  * SrtNetworkFilterInterface:
  * @parent_iface: the parent interface
- * @serve: takes a reference to a connection that the job's command made, and serves it without
- *   blocking until it ends or the job's cancellable is cancelled. With a `host`, the command
- *   believes that it has reached that host already; without, it speaks a proxy protocol. Called
- *   on the traffic thread.
+ * @serve: takes a reference to a connection on which the job's command speaks a proxy protocol,
+ *   and serves it until it ends or the job's cancellable is cancelled
+ * @connect_async: does the same for a command that believes it is connecting to `host` itself,
+ *   as [method@Job.connect_async] describes
+ * @connect_finish: gets the result of @connect_async
  *
- * The methods of a [iface@NetworkFilter].
+ * The methods of a [iface@NetworkFilter]. They are called on the traffic thread, and must not
+ * block.
  */
 struct _SrtNetworkFilterInterface
 {
   GTypeInterface parent_iface;
 
-  void (*serve) (SrtNetworkFilter *self,
-                 SrtJob *job,
-                 GSocket *socket,
-                 const char *host,
-                 guint16 port);
+  void (*serve) (SrtNetworkFilter *self, SrtJob *job, GSocket *socket);
+  void (*connect_async) (SrtNetworkFilter *self,
+                         SrtJob *job,
+                         GSocket *socket,
+                         const char *host,
+                         guint16 port,
+                         GAsyncReadyCallback callback,
+                         gpointer user_data);
+  gboolean (*connect_finish) (SrtNetworkFilter *self, GAsyncResult *result, GError **error);
 };
 
 G_END_DECLS

@@ -102,6 +102,23 @@ read_integer (SrtLayer *self, const SrtKey *key, JsonNode *node)
 }
 
 static GVariant *
+read_number (SrtLayer *self, const SrtKey *key, JsonNode *node)
+{
+  GVariant *value = read_integer (self, key, node);
+
+  if (value != NULL && g_str_equal (key->name, "network.allowLocalPorts"))
+    {
+      guint16 port = (guint16) g_variant_get_int64 (value);
+      g_autofree char *entry = g_strdup_printf ("%u", port);
+      SrtRule rule = make_rule (self, key, node, entry);
+
+      srt_network_rules_allow_local_port (&self->settings->network, port, &rule);
+    }
+
+  return value;
+}
+
+static GVariant *
 read_choice (SrtLayer *self, const SrtKey *key, JsonNode *node, const char *text)
 {
   g_auto (GStrv) choices = g_strsplit (key->choices, ", ", -1);
@@ -335,7 +352,7 @@ read_item (SrtLayer *self, const SrtKey *key, JsonNode *node)
                  ? g_variant_new_boolean (json_node_get_boolean (node))
                  : fail_type (self, key, node, "true or false, without quotes");
     case SRT_KEY_INTEGER:
-      return read_integer (self, key, node);
+      return read_number (self, key, node);
     case SRT_KEY_PATH_RULE:
       return read_path_rule (self, key, node);
     case SRT_KEY_RECORD:

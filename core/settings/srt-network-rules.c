@@ -7,6 +7,9 @@
 #include "srt-host.h"
 
 #define ALLOW_KEY "network.allowedDomains"
+#define LOCAL_PORTS_KEY "network.allowLocalPorts"
+
+static const char *const local_hosts[] = { "localhost", "127.0.0.1", "::1", NULL };
 
 void
 srt_network_rules_init (SrtNetworkRules *self)
@@ -24,6 +27,19 @@ srt_network_rules_clear (SrtNetworkRules *self)
   g_clear_pointer (&self->denied, srt_host_set_free);
   g_clear_pointer (&self->denied_resolved, srt_host_set_free);
   g_clear_pointer (&self->reasons, g_hash_table_unref);
+}
+
+void
+srt_network_rules_allow_local_port (SrtNetworkRules *self, guint16 port, const SrtRule *rule)
+{
+  for (const char *const *host = local_hosts; *host != NULL; host++)
+    {
+      g_autofree char *entry = srt_host_format (*host, port);
+      g_auto (SrtHostPattern) pattern = { 0 };
+
+      if (srt_host_pattern_parse (&pattern, entry, FALSE, NULL))
+        srt_host_set_add (self->allowed, &pattern, rule);
+    }
 }
 
 /* A deny also covers the IPv6 forms of an IPv4 address. An allow covers only what it names. */
@@ -103,10 +119,21 @@ srt_network_rules_check_address (const SrtNetworkRules *self,
 }
 
 static SrtDecision *
+deny_local (guint16 port, const char *reason)
+{
+  g_autofree char *remedy = g_strdup_printf ("add %u to " LOCAL_PORTS_KEY, port);
+
+  return srt_decision_new_full (FALSE, LOCAL_PORTS_KEY, reason, remedy);
+}
+
+static SrtDecision *
 check_star (const SrtNetworkRules *self, const char *host, const SrtAddress *address, guint16 port)
 {
   const SrtHostRule *star = srt_host_set_match_star (self->allowed, port);
 
+  if (g_strv_contains (local_hosts, host))
+    return deny_local (port, star != NULL ? "\"*\" does not cover this machine"
+                                          : "host is not on the allow list");
   if (star == NULL)
     {
       g_autofree char *entry = g_strdup_printf (strchr (host, ':') != NULL ? "[%s]" : "%s", host);

@@ -14,6 +14,7 @@ typedef struct
 
 void srt_network_rules_init (SrtNetworkRules *self);
 void srt_network_rules_clear (SrtNetworkRules *self);
+void srt_network_rules_allow_local_port (SrtNetworkRules *self, guint16 port, const SrtRule *rule);
 SrtDecision *
 srt_network_rules_check_connect (const SrtNetworkRules *self, const char *host, guint16 port);
 SrtDecision *srt_network_rules_check_address (const SrtNetworkRules *self,

@@ -60,7 +60,7 @@ accept_up_to (SrtListener *self, guint limit)
 
       socket = g_socket_new_from_fd (fd, NULL);
       if (socket != NULL)
-        srt_job_serve (self->job, socket, NULL, 0);
+        srt_job_serve (self->job, socket);
     }
 }
 

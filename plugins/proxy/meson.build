@@ -1,4 +1,4 @@
-proxy_args = ['-DG_LOG_DOMAIN="srt-proxy"']
+proxy_args = ['-DG_LOG_DOMAIN="SrtProxy"']
 proxy_dir = plugindir / 'proxy'
 
 # The parsers do no input or output, so that tests and fuzzers can link them alone.
@@ -8,6 +8,7 @@ proxy_parsers_dep = declare_dependency(
     'http-head.c',
     'http-request.c',
     'socks.c',
+    'ssh.c',
     c_args: proxy_args,
     dependencies: gio_dep,
     gnu_symbol_visibility: 'hidden',

@@ -10,6 +10,7 @@
 #include "proxy-route.h"
 #include "proxy-source.h"
 #include "proxy-tunnel.h"
+#include "ssh.h"
 
 #define HANDSHAKE_TIMEOUT_S 60
 #define LINGER_TIMEOUT_S 5
@@ -35,7 +36,9 @@ struct _Connection
   Protocol protocol;
   State state;
   GSource *timer;
+  GTask *task; /* a transparent connection's, until its outcome is known */
   char *target;
+  guint16 port;
   HttpRequest *request;
   ProxyRouting *routing;
   ProxyDial *dial;
@@ -58,8 +61,38 @@ clear_request (Connection *self)
 }
 
 static gboolean
+on_task_due (gpointer task)
+{
+  const GError *error = g_task_get_task_data (task);
+
+  if (error != NULL)
+    g_task_return_error (task, g_error_copy (error));
+  else
+    g_task_return_boolean (task, TRUE);
+  return G_SOURCE_REMOVE;
+}
+
+/* Takes @error. The backend hears on a later turn, because it might end the job under our feet. */
+static void
+complete_task (Connection *self, GError *error)
+{
+  g_autoptr (GTask) task = g_steal_pointer (&self->task);
+  g_autoptr (GSource) idle = g_idle_source_new ();
+
+  if (error != NULL)
+    g_task_set_task_data (task, error, (GDestroyNotify) g_error_free);
+  g_task_attach_source (task, idle, on_task_due);
+}
+
+static gboolean
 connection_free (Connection *self)
 {
+  if (self->task != NULL)
+    {
+      proxy_watch_reset_on_close (self->client->watch);
+      complete_task (self,
+                     g_error_new_literal (G_IO_ERROR, G_IO_ERROR_CANCELLED, "the command gave up"));
+    }
   clear_request (self);
   proxy_spare_clear (&self->spare);
   g_clear_pointer (&self->client, proxy_stream_free);
@@ -150,8 +183,39 @@ refuse (Connection *self, ProxyRefusal refusal)
   else if (self->protocol == PROTOCOL_SOCKS)
     socks_write_reply (refusal.socks_reply, self->client->out);
   g_debug ("%s", g_strchomp (refusal.text));
+  if (self->task != NULL)
+    complete_task (
+        self, g_error_new_literal (G_IO_ERROR, proxy_refusal_get_code (&refusal), refusal.text));
   g_free (refusal.text);
   return end_request (self, self->protocol == PROTOCOL_TRANSPARENT ? reset : close_when_sent);
+}
+
+static void
+confirm (Connection *self)
+{
+  static const guint8 established[] = "HTTP/1.1 200 Connection Established\r\n\r\n";
+
+  if (self->protocol == PROTOCOL_HTTP)
+    g_byte_array_append (self->client->out, established, sizeof established - 1);
+  else if (self->protocol == PROTOCOL_SOCKS)
+    socks_write_reply (SOCKS_REPLY_SUCCEEDED, self->client->out);
+  else
+    complete_task (self, NULL);
+}
+
+/* Neither SOCKS nor connect() has room for a reason, but an SSH client prints the server's. */
+static gboolean
+deny (Connection *self, SrtDecision *denial)
+{
+  ProxyRefusal refusal = proxy_refusal_for_denial (self->target, denial);
+
+  if (self->protocol == PROTOCOL_HTTP || self->port != SSH_PORT)
+    return refuse (self, refusal);
+  g_debug ("%s", g_strchomp (refusal.text));
+  confirm (self);
+  ssh_write_refusal (refusal.text, self->client->out);
+  g_free (refusal.text);
+  return end_request (self, close_when_sent);
 }
 
 static gboolean
@@ -215,7 +279,6 @@ run_exchange (Connection *self)
 static void
 on_dialled (ProxyWatch *watch, const GError *error, gpointer user_data)
 {
-  static const guint8 established[] = "HTTP/1.1 200 Connection Established\r\n\r\n";
   Connection *self = user_data;
 
   if (watch == NULL)
@@ -224,10 +287,7 @@ on_dialled (ProxyWatch *watch, const GError *error, gpointer user_data)
       advance (self);
       return;
     }
-  if (self->protocol == PROTOCOL_HTTP)
-    g_byte_array_append (self->client->out, established, sizeof established - 1);
-  else if (self->protocol == PROTOCOL_SOCKS)
-    socks_write_reply (SOCKS_REPLY_SUCCEEDED, self->client->out);
+  confirm (self);
   become_tunnel (self, proxy_stream_new (watch, NULL, NULL));
 }
 
@@ -259,7 +319,7 @@ on_routed (const ProxyRoute *route, SrtDecision *denial, const GError *error, gp
   if (route != NULL)
     follow_route (self, route);
   else if (denial != NULL)
-    refuse (self, proxy_refusal_for_denial (self->target, denial));
+    deny (self, denial);
   else
     refuse (self, proxy_refusal_for_failure (self->target, error));
   advance (self);
@@ -276,6 +336,7 @@ open_target (Connection *self, const char *raw_host, gssize size, guint16 port)
     return refuse (self, proxy_refusal_for_bad_request (error));
   proxy_source_clear (&self->timer);
   self->target = srt_host_format (host, port);
+  self->port = port;
   self->routing = proxy_routing_start (self->member.scope, host, port, on_routed, self);
   self->state = await_server;
   return TRUE;
@@ -361,24 +422,40 @@ connection_end (ProxyMember *member)
   connection_free (self);
 }
 
-/* With a @host, the client believes that it is connected there already. */
-void
-proxy_connection_start (ProxyScope *scope, GSocket *socket, const char *host, guint16 port)
+static Connection *
+connection_new (ProxyScope *scope, GSocket *socket)
 {
   Connection *self = g_new0 (Connection, 1);
 
   proxy_scope_add (scope, &self->member, connection_end);
   self->client = proxy_stream_new (proxy_watch_new (scope->loop, socket), advance, self);
-  if (host != NULL)
-    {
-      self->protocol = PROTOCOL_TRANSPARENT;
-      open_target (self, host, -1, port);
-    }
-  else
-    {
-      self->state = detect_protocol;
-      set_timeout (self, HANDSHAKE_TIMEOUT_S);
-      proxy_stream_fill (self->client);
-    }
+  return self;
+}
+
+/* For a client that speaks HTTP or SOCKS. */
+void
+proxy_connection_serve (ProxyScope *scope, GSocket *socket)
+{
+  Connection *self = connection_new (scope, socket);
+
+  self->state = detect_protocol;
+  set_timeout (self, HANDSHAKE_TIMEOUT_S);
+  proxy_stream_fill (self->client);
+  advance (self);
+}
+
+/* For a client that believes it is connecting to @host itself. @task gets the outcome. */
+void
+proxy_connection_connect (ProxyScope *scope,
+                          GSocket *socket,
+                          const char *host,
+                          guint16 port,
+                          GTask *task)
+{
+  Connection *self = connection_new (scope, socket);
+
+  self->protocol = PROTOCOL_TRANSPARENT;
+  self->task = g_object_ref (task);
+  open_target (self, host, -1, port);
   advance (self);
 }

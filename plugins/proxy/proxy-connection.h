@@ -4,4 +4,9 @@
 
 #include "proxy-scope.h"
 
-void proxy_connection_start (ProxyScope *scope, GSocket *socket, const char *host, guint16 port);
+void proxy_connection_serve (ProxyScope *scope, GSocket *socket);
+void proxy_connection_connect (ProxyScope *scope,
+                               GSocket *socket,
+                               const char *host,
+                               guint16 port,
+                               GTask *task);

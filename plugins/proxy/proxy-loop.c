@@ -185,14 +185,27 @@ proxy_watch_get_socket (ProxyWatch *self)
   return self->socket;
 }
 
-void
-proxy_watch_reset_on_close (ProxyWatch *self)
+static void
+reset_on_close (GSocket *socket)
 {
   struct linger linger = { .l_onoff = 1, .l_linger = 0 };
 
-  if (setsockopt (g_socket_get_fd (self->socket), SOL_SOCKET, SO_LINGER, (const void *) &linger,
+  if (setsockopt (g_socket_get_fd (socket), SOL_SOCKET, SO_LINGER, (const void *) &linger,
                   sizeof linger) != 0)
     g_debug ("A connection will be closed instead of reset");
+}
+
+void
+proxy_watch_reset_on_close (ProxyWatch *self)
+{
+  reset_on_close (self->socket);
+}
+
+void
+proxy_socket_reset (GSocket *socket)
+{
+  reset_on_close (socket);
+  g_socket_close (socket, NULL);
 }
 
 /* Closes the socket. */

@@ -22,3 +22,5 @@ void proxy_watch_await (ProxyWatch *self, GIOCondition events);
 GSocket *proxy_watch_get_socket (ProxyWatch *self);
 void proxy_watch_reset_on_close (ProxyWatch *self);
 void proxy_watch_free (ProxyWatch *self);
+
+void proxy_socket_reset (GSocket *socket);

@@ -13,24 +13,49 @@ struct _SrtProxyFilter
 };
 
 static void
-proxy_filter_serve (SrtNetworkFilter *filter,
-                    SrtJob *job,
-                    GSocket *socket,
-                    const char *host,
-                    guint16 port)
+proxy_filter_serve (SrtNetworkFilter *filter, SrtJob *job, GSocket *socket)
 {
   ProxyScope *scope = proxy_scope_get (job, PROXY_FILTER (filter)->plugin);
 
   if (scope != NULL)
-    proxy_connection_start (scope, socket, host, port);
+    proxy_connection_serve (scope, socket);
   else
-    g_socket_close (socket, NULL);
+    proxy_socket_reset (socket);
+}
+
+static void
+proxy_filter_connect_async (SrtNetworkFilter *filter,
+                            SrtJob *job,
+                            GSocket *socket,
+                            const char *host,
+                            guint16 port,
+                            GAsyncReadyCallback callback,
+                            gpointer user_data)
+{
+  ProxyScope *scope = proxy_scope_get (job, PROXY_FILTER (filter)->plugin);
+  g_autoptr (GTask) task = g_task_new (filter, NULL, callback, user_data);
+
+  if (scope != NULL)
+    {
+      proxy_connection_connect (scope, socket, host, port, task);
+      return;
+    }
+  proxy_socket_reset (socket);
+  g_task_return_new_error (task, G_IO_ERROR, G_IO_ERROR_CANCELLED, "the command has ended");
+}
+
+static gboolean
+proxy_filter_connect_finish (SrtNetworkFilter *filter, GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_boolean (G_TASK (result), error);
 }
 
 static void
 proxy_filter_iface_init (SrtNetworkFilterInterface *iface)
 {
   iface->serve = proxy_filter_serve;
+  iface->connect_async = proxy_filter_connect_async;
+  iface->connect_finish = proxy_filter_connect_finish;
 }
 
 G_DEFINE_FINAL_TYPE_WITH_CODE (SrtProxyFilter,

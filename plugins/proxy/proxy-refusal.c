@@ -64,6 +64,25 @@ proxy_refusal_for_failure (const char *target, const GError *error)
   return self;
 }
 
+/* Returns the G_IO_ERROR code for a client that speaks no proxy protocol. */
+int
+proxy_refusal_get_code (const ProxyRefusal *self)
+{
+  switch (self->status)
+    {
+    case 400:
+    case 403:
+      return G_IO_ERROR_PERMISSION_DENIED;
+    case 503:
+      return G_IO_ERROR_TOO_MANY_OPEN_FILES;
+    case 504:
+      return G_IO_ERROR_TIMED_OUT;
+    default:
+      return self->socks_reply == SOCKS_REPLY_CONNECTION_REFUSED ? G_IO_ERROR_CONNECTION_REFUSED
+                                                                 : G_IO_ERROR_HOST_UNREACHABLE;
+    }
+}
+
 void
 proxy_refusal_write_http (const ProxyRefusal *self, gboolean with_body, GByteArray *out)
 {

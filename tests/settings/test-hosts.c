@@ -99,6 +99,29 @@ test_reasons (void)
 }
 
 static void
+test_local_ports (void)
+{
+  static const char *const hosts[] = { "localhost", "127.0.0.1", "::1" };
+  g_autoptr (SrtPolicy) policy =
+      load ("{'network': {'allowLocalPorts': [5432, 22], 'deniedDomains': ['*:22']}}");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (hosts); i++)
+    {
+      g_autoptr (GInetAddress) address = g_inet_address_new_from_string (hosts[MAX (i, 1)]);
+      g_autoptr (SrtDecision) listed = srt_policy_check_connect (policy, hosts[i], 5432);
+      g_autoptr (SrtDecision) resolved = srt_policy_check_address (policy, hosts[i], address, 5432);
+      g_autoptr (SrtDecision) unlisted = srt_policy_check_connect (policy, hosts[i], 5433);
+      g_autoptr (SrtDecision) denied = srt_policy_check_connect (policy, hosts[i], 22);
+
+      g_assert_true (srt_decision_is_allowed (listed));
+      g_assert_true (srt_decision_is_allowed (resolved));
+      g_assert_false (srt_decision_is_allowed (denied));
+      g_assert_cmpstr (srt_decision_get_remedy (unlisted), ==,
+                       "add 5433 to network.allowLocalPorts");
+    }
+}
+
+static void
 test_resolved (void)
 {
   static const struct
@@ -180,6 +203,7 @@ main (int argc, char **argv)
   g_test_add_func ("/settings/hosts/patterns-cover-only-what-they-name", test_connect);
   g_test_add_func ("/settings/hosts/denials-explain-themselves", test_reasons);
   g_test_add_func ("/settings/hosts/names-cannot-lead-to-special-addresses", test_resolved);
+  g_test_add_func ("/settings/hosts/local-ports-open-loopback", test_local_ports);
   g_test_add_func ("/settings/hosts/bad-patterns-get-a-fix", test_bad_patterns);
 
   return g_test_run ();
