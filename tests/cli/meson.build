@@ -1,4 +1,4 @@
-foreach name : ['arguments', 'bad-input', 'environment', 'explain', 'plugins', 'settings', 'signals', 'streams']
+foreach name : ['arguments', 'bad-input', 'doctor', 'environment', 'explain', 'plugins', 'settings', 'signals', 'streams']
   integration_tests += {
     'cli-' + name: executable('test-' + name, 'test-@0@.c'.format(name),
       c_args: '-DPROJECT_VERSION="@0@"'.format(meson.project_version()),

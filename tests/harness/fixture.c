@@ -31,6 +31,12 @@ harness_get_probe (void)
   return BUILD_ROOT "/tests/harness/probe";
 }
 
+const char *
+harness_get_hinder (void)
+{
+  return BUILD_ROOT "/tests/harness/hinder";
+}
+
 static void
 drop_root (const char *uid)
 {
@@ -99,6 +105,7 @@ fill_environment (Fixture *f)
     { "LANG", "C.UTF-8" },
     { "SRT", harness_get_srt () },
     { "PROBE", harness_get_probe () },
+    { "HINDER", harness_get_hinder () },
     { "OUTSIDE", f->outside },
     { "G_DEBUG", "fatal-criticals,gc-friendly" },
     { "G_SLICE", "always-malloc" },

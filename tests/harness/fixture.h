@@ -11,7 +11,7 @@ typedef struct
   char *home;    /* root/home: HOME */
   char *cwd;     /* root/home/project: where programs start. See change_directory(). */
   char *outside; /* root/outside: for what no rule mentions */
-  GStrv env;     /* Nothing of the user's. Has SRT, PROBE and OUTSIDE, for shell text. */
+  GStrv env;     /* Nothing of the user's. Has SRT, PROBE, HINDER and OUTSIDE. */
 
   /* The program that finished last. */
   char *command;
@@ -34,6 +34,8 @@ void harness_add_data (const char *path,
 const char *harness_get_srt (void);
 /* A static program that tries one system call. probe.c has the list. */
 const char *harness_get_probe (void);
+/* Runs a program as if on a less capable machine. hinder.c has the list. */
+const char *harness_get_hinder (void);
 
 Fixture *fixture_new (void);
 void fixture_free (Fixture *f);

@@ -22,6 +22,8 @@ probe_exe = executable('probe', 'probe.c',
   override_options: ['b_sanitize=none'],
 )
 
+executable('hinder', 'hinder.c', override_options: ['b_sanitize=none'])
+
 harness_deps = [gio_dep, dependency('gnutls')]
 
 harness_dep = declare_dependency(

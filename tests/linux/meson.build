@@ -27,3 +27,21 @@ if host_machine.system() == 'linux'
     ),
   }
 endif
+
+if host_machine.system() == 'linux'
+  foreach name : ['make-name', 'race', 'random-calls']
+    executable(name, name + '.c',
+      dependencies: dependency('threads'),
+      override_options: ['b_sanitize=none'],
+    )
+  endforeach
+
+  foreach name : ['creation', 'guard', 'levels', 'options', 'outside-changes']
+    integration_tests += {
+      'linux-' + name: executable('test-' + name, 'test-@0@.c'.format(name),
+        c_args: '-DTOOLS="@0@"'.format(meson.current_build_dir()),
+        dependencies: harness_dep,
+      ),
+    }
+  endforeach
+endif
