@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -209,6 +210,13 @@ by_empty_path (const char *name)
   return linkat (unnamed_file (), "", AT_FDCWD, name, AT_EMPTY_PATH);
 }
 
+static long
+by_untraceable (const char *name)
+{
+  must (prctl (PR_SET_DUMPABLE, 0, 0, 0, 0));
+  return by_openat (name);
+}
+
 /* These need both NAME and "_a" to exist. */
 static long
 by_exchange (const char *name)
@@ -298,6 +306,7 @@ static const struct
   { "dev-fd", by_dev_fd },
   { "tmpfile", by_tmpfile },
   { "empty-path", by_empty_path },
+  { "untraceable", by_untraceable },
   { "exchange", by_exchange },
   { "exchange-back", by_exchange_back },
 #ifdef __x86_64__

@@ -56,12 +56,21 @@ test_existing_paths (Fixture *f, gconstpointer level)
   run_outside (
       f, "mkdir a ~/keys; for name in a/denied secret .bashrc ~/keys/a; do echo old > $name; done");
   run_outside (f, "$RUN -c 'for name in a/denied .bashrc secret $OUTSIDE/new a/new; do echo new > "
-                  "$name && echo $name; done; cat secret ~/keys/a; rm -f a/denied .bashrc; mv a b; "
+                  "$name && echo $name; done; cat secret ~/keys/a; rm -f a/denied .bashrc;  "
                   "mkdir c; mv a/new c; cat c/new; grep CapEff /proc/self/status'");
   assert_output (f, "a/new\nnew\nCapEff:\t0000000000000000\n");
   assert_file (f, "a/denied", "old\n");
   assert_file (f, ".bashrc", "old\n");
   assert_file (f, "secret", "old\n");
+}
+
+static void
+test_parents (Fixture *f, gconstpointer level)
+{
+  use_level (f, level, "'denyWrite': ['a/denied']");
+  run_outside (f, "git init -q && mkdir a free && touch a/denied");
+  run_outside (f, "$RUN -c 'for name in a .git free; do $PROBE rename $name $name.old; done'");
+  assert_output (f, "EBUSY\nEBUSY\nok\n");
 }
 
 static void
@@ -177,6 +186,7 @@ main (int argc, char **argv)
     void (*function) (Fixture *f, gconstpointer level);
   } tests[] = {
     { "existing-paths-hold", test_existing_paths },
+    { "parents-stay-in-place", test_parents },
     { "network-works", test_network },
     { "deny-is-enforced-or-stops-the-run", test_absent_deny },
     { "replaced-file-stays-hidden", test_replaced_file },
