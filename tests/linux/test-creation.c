@@ -32,7 +32,8 @@ run_and_list (Fixture *f, gboolean inside, const char *text)
                                  : "");
   assert_success (f);
   output = g_strdup (f->out);
-  run_outside (f, "cd work && { %s; cd ..; rm -rf work; }", LIST_TREE);
+  run_outside (f, "cd work && { %s; cd ..; chmod -R u+rwx work; rm -rf work; }", LIST_TREE);
+  assert_success (f);
   both = g_strconcat (output, f->out, NULL);
 
   return g_strsplit (both, "\n", -1);

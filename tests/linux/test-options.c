@@ -151,6 +151,12 @@ test_deny_below_closed_directory (Fixture *f)
 static void
 test_sys_stays_read_only (Fixture *f)
 {
+  if (geteuid () != 0)
+    {
+      g_test_skip ("Only root owns the files in /sys");
+      return;
+    }
+
   write_settings (f, "{'filesystem': {'allowWrite': ['/']}, 'mandatoryDenySearchDepth': 1}");
   assert_writable (f, "~/new");
   run_inside (
