@@ -6,6 +6,7 @@
 
 /* Each returns srt's exit status, or sets the error. */
 int srt_cli_run (const SrtOptions *options, GError **error);
+int srt_cli_learn (const SrtOptions *options, GError **error);
 int srt_cli_init (const SrtOptions *options, GError **error);
 int srt_cli_check (const SrtOptions *options, GError **error);
 int srt_cli_why (const SrtOptions *options, GError **error);
@@ -13,6 +14,7 @@ int srt_cli_doctor (const SrtOptions *options, GError **error);
 int srt_cli_plugins (const SrtOptions *options, GError **error);
 
 void srt_cli_say (const char *format, ...) G_GNUC_PRINTF (1, 2);
+gboolean srt_cli_print (const char *text, GError **error);
 void srt_cli_warn (const SrtOptions *options, const char *const *warnings);
 int srt_cli_fail_usage (GError **error, const char *problem);
 gboolean

@@ -18,6 +18,7 @@ static const Subcommand subcommands[] = {
   { "init", "init", srt_cli_init, "Write default settings, unless there are some" },
   { "check", "check [--json]", srt_cli_check, "Validate the settings, and list idle rules" },
   { "why", "why ACTION TARGET", srt_cli_why, "Explain the verdict on a read, write or connect" },
+  { "learn", "learn -- COMMAND", srt_cli_learn, "Run it, and print the settings that it needs" },
   { "doctor", "doctor", srt_cli_doctor, "Try what this machine can enforce" },
   { "plugins", "plugins", srt_cli_plugins, "List the plugins, and why any is unusable" },
 };
@@ -34,6 +35,18 @@ srt_cli_say (const char *format, ...)
   va_end (args);
 
   fprintf (stderr, "srt: %s\n", text);
+}
+
+/* Prints a line to standard output at once, for when srt may yet die of the command's signal. */
+gboolean
+srt_cli_print (const char *text, GError **error)
+{
+  if (puts (text) >= 0 && fflush (stdout) == 0)
+    return TRUE;
+
+  g_set_error (error, SRT_ERROR, SRT_ERROR_FAILED, "cannot write the output: %s",
+               g_strerror (errno));
+  return FALSE;
 }
 
 void

@@ -35,6 +35,8 @@ static const Option options[] = {
   { 0, "allow-read", "PATH", 0, "Show PATH inside a hidden path", "filesystem.allowRead" },
   { 0, "deny-read", "PATH", 0, "Hide PATH", "filesystem.denyRead" },
   { 0, "deny-write", "PATH", 0, "Never allow writing to PATH", "filesystem.denyWrite" },
+  { 0, "violations", "FILE", FIELD (violations), "Append each denial to FILE as a line of JSON" },
+  { 0, "trace-reads", NULL, FIELD (trace_reads), "Report refused reads too, which is slower" },
   { 0, "dry-run", NULL, FIELD (dry_run), "Print the backend's plan and run nothing" },
   { 0, "json", NULL, FIELD (json), "With check: print the effective settings" },
   { 'q', "quiet", NULL, FIELD (quiet), "Print no warnings or denials" },

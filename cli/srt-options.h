@@ -12,7 +12,9 @@ typedef struct
   const char *settings;
   const char *backend;
   const char *shell_text;
+  const char *violations;
   GArray *entries; /* from --allow-* and --deny-*, in order; NULL if there are none */
+  gboolean trace_reads;
   gboolean dry_run;
   gboolean json;
   gboolean quiet;

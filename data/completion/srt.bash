@@ -27,9 +27,9 @@ _srt_command() {
 }
 
 _srt() {
-  local subcommands='init check why doctor plugins'
-  local switches='--dry-run --json --quiet --debug --version --help'
-  local with_path='--settings --allow-write --allow-read --deny-read --deny-write'
+  local subcommands='init check why learn doctor plugins'
+  local switches='--trace-reads --dry-run --json --quiet --debug --version --help'
+  local with_path='--settings --violations --allow-write --allow-read --deny-read --deny-write'
   local with_text='--backend --allow-domain'
   local cur=${COMP_WORDS[COMP_CWORD]} subcommand='' word i
 
@@ -47,11 +47,14 @@ _srt() {
         [[ " -s $with_path " == *" $word "* ]] && _srt_offer_files
         return 0
       fi
-    elif [[ $word == -- && -z $subcommand ]]; then
+    elif [[ $word == -- && ${subcommand:-learn} == learn ]]; then
       _srt_command $((i + 1))
       return
     elif [[ $word == -* ]]; then
       continue
+    elif [[ $subcommand == learn ]]; then
+      _srt_command "$i"
+      return
     elif [[ -n $subcommand ]]; then
       [[ $subcommand == why && $word != connect ]] && _srt_offer_files
       return 0
@@ -67,6 +70,8 @@ _srt() {
     _srt_offer -W "$switches $with_path $with_text"
   elif [[ $subcommand == why ]]; then
     _srt_offer -W 'read write connect'
+  elif [[ $subcommand == learn ]]; then
+    _srt_command "$COMP_CWORD"
   elif [[ -z $subcommand ]]; then
     [[ -n $cur ]] && _srt_command "$COMP_CWORD"
     _srt_offer -W "$subcommands"

@@ -1,4 +1,4 @@
-foreach name : ['arguments', 'bad-input', 'doctor', 'environment', 'explain', 'plugins', 'settings', 'signals', 'streams']
+foreach name : ['arguments', 'bad-input', 'doctor', 'environment', 'explain', 'learn', 'plugins', 'settings', 'signals', 'streams']
   integration_tests += {
     'cli-' + name: executable('test-' + name, 'test-@0@.c'.format(name),
       c_args: '-DPROJECT_VERSION="@0@"'.format(meson.project_version()),
@@ -6,6 +6,12 @@ foreach name : ['arguments', 'bad-input', 'doctor', 'environment', 'explain', 'p
     ),
   }
 endforeach
+
+integration_tests += {
+  'cli-violations': executable('test-violations', 'test-violations.c',
+    dependencies: [harness_dep, srt_dep, json_dep],
+  ),
+}
 
 # This reads the source tree, so it is not run again as another user.
 test('cli-manuals',

@@ -90,6 +90,7 @@ test_bash_completes (Fixture *f)
     { "why c", "connect\n" },          { "why read not", "notes\n" },
     { "check --js", "--json\n" },      { "--allow-domain a.test : 443 my-to", "my-tool\n" },
     { "-- my-to", "my-tool\n" },       { "my-tool not", "notes\n" },
+    { "learn -- my-to", "my-tool\n" }, { "learn my-to", "my-tool\n" },
     { "my-tool --deny-r", "\n" },
   };
 
