@@ -109,9 +109,10 @@ test_only_notes (Fixture *f)
     { "cd odd* && touch x", "plainer name" },
     { "touch ~/$'a\\e'", "plainer name" },
     { "curl -s http://denied.test/", "network.deniedDomains" },
-    { "curl -s --noproxy '' http://127.0.0.1:81/", "special address" },
-    { "curl -s --noproxy '' 'http://[::1]:81/'", "special address" },
-    { "curl -s --noproxy '' http://localhost:81/", "special address" },
+    { "curl -s --noproxy '' http://127.0.0.1:81/", "add 81 to network.allowLocalPorts" },
+    { "curl -s --noproxy '' 'http://[::1]:81/'", "add 81 to network.allowLocalPorts" },
+    { "curl -s --noproxy '' http://localhost:81/", "add 81 to network.allowLocalPorts" },
+    { "curl -s --noproxy '' http://127.0.0.2:81/", "special address" },
     { "curl -s http://inner.test:81/", "special address" },
   };
   g_autoptr (Server) server = server_new_http ("127.0.0.1", 81, NULL);
