@@ -10,15 +10,43 @@
 #include <glib-unix.h>
 #include <signal.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static const int forwarded[] = { SIGALRM, SIGCONT, SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                  SIGTSTP, SIGTTIN, SIGTTOU, SIGUSR1, SIGUSR2, SIGWINCH };
 
+/* How long the report of a stop may lag behind a SIGCONT that has undone it. */
+#define LAG_SECONDS 2
+
 static int queue[2] = { -1, -1 };
 static guint queue_source;
 static volatile sig_atomic_t starting;
 static volatile sig_atomic_t interrupted;
+/* When the last SIGCONT came, or 0 if the command may have been stopped since. */
+static volatile sig_atomic_t continued_at;
+static volatile sig_atomic_t saw_stop;
+
+static int
+get_seconds (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return (int) now.tv_sec + 1;
+}
+
+static gboolean
+was_just_continued (void)
+{
+  return continued_at != 0 && get_seconds () - continued_at < LAG_SECONDS;
+}
+
+static gboolean
+is_stop (int number)
+{
+  return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
+}
 
 static void
 on_signal (int number)
@@ -33,6 +61,14 @@ on_signal (int number)
       raise (SIGINT);
     }
 
+  if (number == SIGCONT)
+    continued_at = get_seconds ();
+  else if (is_stop (number))
+    {
+      continued_at = 0;
+      saw_stop = TRUE;
+    }
+
   while (write (queue[1], &byte, 1) < 0 && errno == EINTR)
     continue;
   errno = saved;
@@ -44,6 +80,9 @@ set_handlers (void (*handler) (int))
 {
   struct sigaction action = { .sa_handler = handler, .sa_flags = SA_RESTART };
 
+  /* Handlers that interrupted each other would record a stop and a SIGCONT in the wrong order. */
+  sigemptyset (&action.sa_mask);
+  sigaddset (&action.sa_mask, SIGCONT);
   for (gsize i = 0; i < G_N_ELEMENTS (forwarded); i++)
     {
       struct sigaction old;
@@ -71,7 +110,7 @@ on_queued (int fd, GIOCondition condition, gpointer process)
 {
   guchar number;
 
-  if (read (fd, &number, 1) == 1)
+  if (read (fd, &number, 1) == 1 && !(is_stop (number) && was_just_continued ()))
     srt_process_send_signal (process, number);
 
   return G_SOURCE_CONTINUE;
@@ -89,14 +128,60 @@ raise_unhandled (int number)
     sigaction (number, &saved, NULL);
 }
 
+/* In a script, the shell sees the job stop before we hear of it, and may have continued it by now.
+ * To stop then would be for good. The signal is raised while blocked, so that a SIGCONT either
+ * shows in the check or discards it. */
+static void
+stop_unless_continued (int number)
+{
+  struct sigaction saved;
+  sigset_t only, mask;
+
+  if (number == SIGSTOP)
+    {
+      continued_at = 0;
+      raise (number);
+      return;
+    }
+
+  sigemptyset (&only);
+  sigaddset (&only, number);
+  pthread_sigmask (SIG_BLOCK, &only, &mask);
+  sigaction (number, &(struct sigaction){ .sa_handler = SIG_DFL }, &saved);
+  raise (number);
+  if (was_just_continued ())
+    raise (SIGCONT);
+  pthread_sigmask (SIG_SETMASK, &mask, NULL);
+  sigaction (number, &saved, NULL);
+}
+
 static void
 on_stopped (SrtProcess *process, int number, gpointer user_data)
 {
-  raise_unhandled (number);
+  gboolean shares_stops;
+
+  /* Our own copy of the signal would otherwise stop the command again when we wake. */
+  while (g_poll (&(GPollFD){ queue[0], G_IO_IN }, 1, 0) > 0)
+    on_queued (queue[0], G_IO_IN, process);
+
+  /* The report may be fresh after all, and then the command must not be left stopped alone. */
+  if (number != SIGSTOP && was_just_continued ())
+    {
+      srt_process_send_signal (process, SIGCONT);
+      return;
+    }
+
+  shares_stops = saw_stop;
+  saw_stop = FALSE;
+  stop_unless_continued (number);
 
   /* Where no shell could continue us the kernel has ignored the stop, and no SIGCONT is queued. */
-  if (g_poll (&(GPollFD){ queue[0], G_IO_IN }, 1, 0) == 0)
+  if (!was_just_continued ())
     srt_process_send_signal (process, SIGCONT);
+
+  /* A command that holds the terminal is stopped without a signal to us. */
+  if (!shares_stops)
+    continued_at = 0;
 }
 
 void
