@@ -1,4 +1,4 @@
-foreach name : ['globs', 'isolation', 'protected', 'read-rules', 'syscalls', 'write-rules']
+foreach name : ['globs', 'isolation', 'protected', 'read-rules', 'real-work', 'syscalls', 'write-rules']
   integration_tests += {
     'linux-' + name: executable('test-' + name, 'test-@0@.c'.format(name), dependencies: harness_dep),
   }
@@ -44,4 +44,10 @@ if host_machine.system() == 'linux'
       ),
     }
   endforeach
+
+  integration_tests += {
+    'linux-terminal': executable('test-terminal', 'dialogue.c', 'test-terminal.c',
+      dependencies: harness_dep,
+    ),
+  }
 endif
