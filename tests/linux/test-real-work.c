@@ -49,7 +49,7 @@ do_work (Fixture *f, const Work *work, gboolean inside)
   assert_success (f);
 
   if (inside)
-    run_srt (f, "bash", "-ec", work->work);
+    run_srt (f, "--violations", "../violations", "bash", "-ec", work->work);
   else
     run_argv (f, ARGV ("bash", "-ec", work->work));
   assert_success (f);
@@ -73,6 +73,7 @@ test_work (Fixture *f, gconstpointer data)
 
   check_that (f, G_STRLOC, g_str_equal (inside, outside), "inside:\n%s\nto be as outside:\n%s",
               inside, outside);
+  assert_file (f, "~/violations", "");
 }
 
 int
