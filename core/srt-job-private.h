@@ -11,7 +11,7 @@ struct _SrtJob
   /* Fixed once the command has started */
   SrtSandbox *sandbox;
   SrtCommand *command;
-  SrtPolicy *policy;
+  SrtPolicy *policy; /* as it was at the start */
   GPtrArray *filters;
   GMainContext *context;
   GCancellable *cancellable;

@@ -3,6 +3,7 @@
 #include "srt-command-private.h"
 #include "srt-file-map-private.h"
 #include "srt-job-private.h"
+#include "srt-policy-private.h"
 #include "srt-sandbox-private.h"
 #include "srt-text-private.h"
 #include "srt-traffic-private.h"
@@ -135,6 +136,24 @@ list_ignored (SrtJob *self)
     }
 }
 
+static void
+withhold_proxy_passwords (SrtJob *self)
+{
+  g_auto (GStrv) variables = g_strdupv (self->envp);
+
+  for (char **variable = variables; *variable != NULL; variable++)
+    if (srt_policy_is_secret (self->policy, *variable))
+      {
+        g_autofree char *name = g_strndup (*variable, strcspn (*variable, "="));
+        g_autofree char *lower = g_ascii_strdown (name, -1);
+
+        /* git refuses to run if a value is missing from its numbered list. */
+        srt_job_setenv (self, name, g_str_has_prefix (name, "GIT_CONFIG_VALUE_") ? "" : NULL);
+        if (strstr (lower, "proxy") == NULL)
+          srt_job_warn (self, "%s is withheld, because it holds the parent proxy's password", name);
+      }
+}
+
 static gboolean
 prepare (SrtJob *self, GError **error)
 {
@@ -143,6 +162,7 @@ prepare (SrtJob *self, GError **error)
   g_autofree const char **safe_directories = g_variant_get_strv (safe, NULL);
 
   self->envp = envp != NULL ? g_strdupv ((char **) envp) : g_get_environ ();
+  withhold_proxy_passwords (self);
   srt_job_setenv (self, "SANDBOX_RUNTIME", "1");
   if (srt_command_get_directory (self->command) != NULL)
     srt_job_setenv (self, "PWD", self->directory);
@@ -252,7 +272,8 @@ srt_job_get_command (SrtJob *self)
  * srt_job_dup_policy:
  * @self: a job
  *
- * Gets the policy that the command runs under.
+ * Gets the policy that the command runs under now. [method@Sandbox.update_network] changes it, so
+ * ask again for each connection. Any thread may call this.
  *
  * Returns: (transfer full): the policy
  */
@@ -261,7 +282,7 @@ srt_job_dup_policy (SrtJob *self)
 {
   g_return_val_if_fail (SRT_IS_JOB (self), NULL);
 
-  return g_object_ref (self->policy);
+  return srt_sandbox_dup_policy (self->sandbox);
 }
 
 /**

@@ -29,3 +29,8 @@ const SrtPathRule *srt_policy_get_path_rules (SrtPolicy *self, gsize *n_rules);
 /* The absolute paths of the settings files that were read, and of the user's default file
  * whether or not it exists. */
 const char *const *srt_policy_get_source_paths (SrtPolicy *self);
+
+SrtPolicy *srt_policy_new_with_network (SrtPolicy *base, SrtPolicy *network);
+
+/* Whether NAME=VALUE holds the password of a parent proxy. */
+gboolean srt_policy_is_secret (SrtPolicy *self, const char *variable);

@@ -34,5 +34,12 @@ SrtDecision *srt_policy_check_connect (SrtPolicy *self, const char *host, guint1
 SRT_AVAILABLE_IN_ALL
 SrtDecision *
 srt_policy_check_address (SrtPolicy *self, const char *host, GInetAddress *address, guint16 port);
+SRT_AVAILABLE_IN_ALL
+gboolean srt_policy_choose_proxy (SrtPolicy *self,
+                                  const char *protocol,
+                                  const char *host,
+                                  guint16 port,
+                                  GUri **proxy,
+                                  GError **error);
 
 G_END_DECLS

@@ -3,6 +3,7 @@
 #include "srt-file-map-private.h"
 #include "srt-job-private.h"
 #include "srt-plugin-private.h"
+#include "srt-policy-private.h"
 #include "srt-sandbox-private.h"
 #include "srt-traffic-private.h"
 #include "srt-violation-private.h"
@@ -264,6 +265,29 @@ srt_sandbox_add_filter (SrtSandbox *self, SrtRequestFilter *filter)
 
   g_mutex_lock (&self->mutex);
   g_ptr_array_add (self->filters, g_object_ref (filter));
+  g_mutex_unlock (&self->mutex);
+}
+
+/**
+ * srt_sandbox_update_network:
+ * @self: a sandbox
+ * @policy: where the new rules are; only its `network` section is used
+ *
+ * Replaces the network rules, for running commands too. Once this returns, each new connection
+ * and each plain HTTP request is judged by them. Tunnels that are open stay open, and ports that
+ * are published stay so. Any thread may call this.
+ */
+void
+srt_sandbox_update_network (SrtSandbox *self, SrtPolicy *policy)
+{
+  g_autoptr (SrtPolicy) old = NULL;
+
+  g_return_if_fail (SRT_IS_SANDBOX (self));
+  g_return_if_fail (SRT_IS_POLICY (policy));
+
+  g_mutex_lock (&self->mutex);
+  old = self->policy;
+  self->policy = srt_policy_new_with_network (old, policy);
   g_mutex_unlock (&self->mutex);
 }
 

@@ -26,6 +26,8 @@ SrtViolationLog *srt_sandbox_get_violations (SrtSandbox *self);
 SRT_AVAILABLE_IN_ALL
 void srt_sandbox_add_filter (SrtSandbox *self, SrtRequestFilter *filter);
 SRT_AVAILABLE_IN_ALL
+void srt_sandbox_update_network (SrtSandbox *self, SrtPolicy *policy);
+SRT_AVAILABLE_IN_ALL
 SrtFileMap *srt_sandbox_map_files (SrtSandbox *self, const char *directory, GError **error);
 SRT_AVAILABLE_IN_ALL
 gboolean srt_sandbox_diagnose (SrtSandbox *self, char **report, GError **error);

@@ -10,9 +10,11 @@ settings_sources = files(
   'srt-layer.c',
   'srt-message.c',
   'srt-network-rules.c',
+  'srt-parents.c',
   'srt-path-entry.c',
   'srt-policy-builder.c',
   'srt-policy.c',
+  'srt-proxy-url.c',
   'srt-settings-file.c',
   'srt-settings.c',
 )

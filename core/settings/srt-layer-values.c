@@ -5,6 +5,7 @@
 #include "srt-layer.h"
 #include "srt-message.h"
 #include "srt-path-entry.h"
+#include "srt-proxy-url.h"
 
 static GVariant *read_item (SrtLayer *self, const SrtKey *key, JsonNode *node);
 
@@ -101,21 +102,59 @@ read_integer (SrtLayer *self, const SrtKey *key, JsonNode *node)
   return fail_type (self, key, node, expected);
 }
 
+/* The user's own proxy does the filtering, so it is offered what "*" would allow. */
+static void
+add_own_proxy (SrtLayer *self, const char *scheme, guint16 port, const SrtRule *rule)
+{
+  srt_parents_set_own (&self->settings->parents, scheme, port);
+  srt_host_set_add (self->settings->network.allowed, &(SrtHostPattern){ (char[]){ "*" } }, rule);
+}
+
 static GVariant *
-read_number (SrtLayer *self, const SrtKey *key, JsonNode *node)
+read_port (SrtLayer *self, const SrtKey *key, JsonNode *node)
 {
   GVariant *value = read_integer (self, key, node);
+  g_autofree char *entry = NULL;
+  guint16 port;
+  SrtRule rule;
 
-  if (value != NULL && g_str_equal (key->name, "network.allowLocalPorts"))
-    {
-      guint16 port = (guint16) g_variant_get_int64 (value);
-      g_autofree char *entry = g_strdup_printf ("%u", port);
-      SrtRule rule = make_rule (self, key, node, entry);
+  if (value == NULL)
+    return NULL;
 
-      srt_network_rules_allow_local_port (&self->settings->network, port, &rule);
-    }
+  port = (guint16) g_variant_get_int64 (value);
+  entry = g_strdup_printf ("%u", port);
+  rule = make_rule (self, key, node, entry);
+  if (g_str_equal (key->name, "network.allowLocalPorts"))
+    srt_network_rules_allow_local_port (&self->settings->network, port, &rule);
+  else if (g_str_equal (key->name, "network.httpProxyPort"))
+    add_own_proxy (self, "http", port, &rule);
+  else if (g_str_equal (key->name, "network.socksProxyPort"))
+    add_own_proxy (self, "socks5", port, &rule);
 
   return value;
+}
+
+/* The value that is kept has no password, so nothing that prints the settings can show it. */
+static GVariant *
+read_parent (SrtLayer *self, const SrtKey *key, JsonNode *node, const char *text)
+{
+  SrtParents *parents = &self->settings->parents;
+  const char *name = srt_key_get_short_name (key);
+  gboolean is_list = g_str_equal (name, "noProxy");
+  g_autofree char *shown = is_list ? g_strdup (text) : srt_proxy_url_redact (text);
+  g_autoptr (GError) error = NULL;
+
+  if (is_list ? !srt_parents_set_no_proxy (parents, text, &error)
+              : !srt_parent_set (g_str_equal (name, "http") ? &parents->http : &parents->https,
+                                 text, &error))
+    {
+      srt_layer_fail (self, node, "%s: %s", key->name, error->message);
+      return NULL;
+    }
+  if (!is_list && srt_proxy_url_list_secrets (text, parents->secrets))
+    self->settings->password_rule = make_rule (self, key, node, shown);
+
+  return new_string (shown);
 }
 
 static GVariant *
@@ -274,6 +313,8 @@ read_text (SrtLayer *self, const SrtKey *key, JsonNode *node)
     return read_path (self, key, node, entry);
   if (key->type == SRT_KEY_HOST || key->type == SRT_KEY_ADDRESS)
     return read_host (self, key, node, entry);
+  if (g_str_has_prefix (key->name, "network.parentProxy."))
+    return read_parent (self, key, node, entry);
   if (key->choices != NULL)
     return read_choice (self, key, node, entry);
 
@@ -352,7 +393,7 @@ read_item (SrtLayer *self, const SrtKey *key, JsonNode *node)
                  ? g_variant_new_boolean (json_node_get_boolean (node))
                  : fail_type (self, key, node, "true or false, without quotes");
     case SRT_KEY_INTEGER:
-      return read_number (self, key, node);
+      return (key->maximum == G_MAXUINT16 ? read_port : read_integer) (self, key, node);
     case SRT_KEY_PATH_RULE:
       return read_path_rule (self, key, node);
     case SRT_KEY_RECORD:

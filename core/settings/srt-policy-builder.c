@@ -108,23 +108,35 @@ add_source_path (SrtPolicyBuilder *self, const char *path)
 }
 
 static void
-remember_file (SrtPolicyBuilder *self, const char *path)
+remember_file (SrtPolicyBuilder *self, const char *path, gboolean holds_password)
 {
   /* A name such as /dev/fd/3 means something else inside the sandbox. */
   gboolean is_alias = g_str_has_prefix (path, "/dev/") || g_str_has_prefix (path, "/proc/");
   g_autofree char *absolute = is_alias ? srt_real_path (path) : make_absolute (path, &self->error);
 
-  if (absolute != NULL && (!is_alias || g_file_test (absolute, G_FILE_TEST_IS_REGULAR)))
-    add_source_path (self, absolute);
+  if (absolute == NULL || (is_alias && !g_file_test (absolute, G_FILE_TEST_IS_REGULAR)))
+    return;
+
+  add_source_path (self, absolute);
+  if (holds_password)
+    {
+      SrtPathRule rule = { .rule = self->settings->password_rule,
+                           .list = SRT_PATH_LIST_DENY_READ,
+                           .path = g_steal_pointer (&absolute) };
+
+      g_array_append_val (self->settings->path_rules, rule);
+    }
 }
 
 static void
 add_file (SrtPolicyBuilder *self, const char *path, SrtFileKind kind, SrtTrust trust)
 {
   g_autoptr (GBytes) data = srt_settings_file_read (path, kind, &self->error);
+  const GPtrArray *secrets = self->settings->parents.secrets;
+  guint n_secrets = secrets->len;
 
   if (data != NULL && srt_settings_add_layer (self->settings, data, path, trust, &self->error))
-    remember_file (self, path);
+    remember_file (self, path, secrets->len > n_secrets);
 }
 
 static char *
@@ -313,12 +325,26 @@ srt_policy_builder_add_entry (SrtPolicyBuilder *self,
   return report (self, error);
 }
 
+/* A variable meant for other programs must not stop a command that has no network anyway. */
+static gboolean
+add_environment (SrtPolicyBuilder *self)
+{
+  g_autoptr (GVariant) allowed =
+      srt_settings_get_value (self->settings, srt_key_find ("network.allowedDomains"));
+
+  srt_parents_add_environment (&self->settings->parents);
+  return g_variant_n_children (allowed) == 0 ||
+         srt_parents_check (&self->settings->parents, &self->error);
+}
+
 /**
  * srt_policy_builder_end:
  * @self: a builder
  * @error: return location for an error
  *
  * Makes the policy. The builder cannot be used again.
+ *
+ * What `network.parentProxy` leaves open is taken from the proxy variables of this process.
  *
  * Returns: (transfer full): a new policy, or %NULL if a layer failed
  */
@@ -329,7 +355,7 @@ srt_policy_builder_end (SrtPolicyBuilder *self, GError **error)
 
   g_return_val_if_fail (SRT_IS_POLICY_BUILDER (self), NULL);
 
-  if (!is_usable (self))
+  if (!is_usable (self) || !add_environment (self))
     {
       report (self, error);
       return NULL;

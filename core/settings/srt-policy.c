@@ -15,6 +15,10 @@ struct _SrtPolicy
 {
   GObject parent_instance;
   SrtSettings *settings;
+
+  /* After an update, the settings are a view of these two, neither of which is a view. */
+  SrtPolicy *base;
+  SrtPolicy *network;
 };
 
 G_DEFINE_FINAL_TYPE (SrtPolicy, srt_policy, G_TYPE_OBJECT)
@@ -22,7 +26,11 @@ G_DEFINE_FINAL_TYPE (SrtPolicy, srt_policy, G_TYPE_OBJECT)
 static void
 srt_policy_finalize (GObject *object)
 {
-  srt_settings_free (SRT_POLICY (object)->settings);
+  SrtPolicy *self = SRT_POLICY (object);
+
+  (self->base != NULL ? srt_settings_free_view : srt_settings_free) (self->settings);
+  g_clear_object (&self->base);
+  g_clear_object (&self->network);
 
   G_OBJECT_CLASS (srt_policy_parent_class)->finalize (object);
 }
@@ -47,6 +55,17 @@ srt_policy_new_take (SrtSettings *settings)
 
   srt_settings_free (self->settings);
   self->settings = settings;
+  return self;
+}
+
+/* Returns @base with the network section of @network. */
+SrtPolicy *
+srt_policy_new_with_network (SrtPolicy *base, SrtPolicy *network)
+{
+  SrtPolicy *self = srt_policy_new_take (srt_settings_new_view (base->settings, network->settings));
+
+  self->base = g_object_ref (base->base != NULL ? base->base : base);
+  self->network = g_object_ref (network->network != NULL ? network->network : network);
   return self;
 }
 
@@ -135,7 +154,7 @@ srt_policy_list_idle_rules (SrtPolicy *self)
  *
  * The type is `b`, `x` or `s`; `as` or `ax` for a list, and `av` if it can hold objects; `a{sv}`
  * for an object. Lists and maps are empty by default. A section holds only the keys that were
- * set. Paths are expanded and absolute, and hosts are canonical.
+ * set. Paths are expanded and absolute, hosts are canonical, and a proxy's URL has no password.
  *
  * Returns: (transfer full) (nullable): the value, or %NULL if there is neither value nor default
  */
@@ -237,6 +256,42 @@ srt_policy_check_address (SrtPolicy *self, const char *host, GInetAddress *addre
   srt_address_init (&plain, g_inet_address_to_bytes (address),
                     g_inet_address_get_native_size (address));
   return srt_network_rules_check_address (&self->settings->network, host, &plain, port);
+}
+
+/**
+ * srt_policy_choose_proxy:
+ * @self: a policy
+ * @protocol: how the command asked: `http` for a plain request, `connect` for an HTTP tunnel, or
+ *   `tcp` for any other connection
+ * @host: a canonical host that may be reached
+ * @port: the port
+ * @proxy: (out) (transfer none) (nullable): the proxy, or %NULL to connect directly. Its scheme is
+ *   `http` or `socks5`, and it has a port. It may hold a password, which must not be shown.
+ * @error: return location for an error
+ *
+ * Finds the proxy that a connection has to go through.
+ *
+ * Returns: %FALSE if the environment names one that cannot be used; the connection must then fail
+ */
+gboolean
+srt_policy_choose_proxy (SrtPolicy *self,
+                         const char *protocol,
+                         const char *host,
+                         guint16 port,
+                         GUri **proxy,
+                         GError **error)
+{
+  g_return_val_if_fail (SRT_IS_POLICY (self), FALSE);
+  g_return_val_if_fail (protocol != NULL && host != NULL && proxy != NULL, FALSE);
+
+  return srt_parents_choose (&self->settings->parents, protocol, host, port, proxy, error);
+}
+
+gboolean
+srt_policy_is_secret (SrtPolicy *self, const char *variable)
+{
+  return srt_parents_is_secret (&self->settings->parents, variable) ||
+         (self->base != NULL && srt_policy_is_secret (self->base, variable));
 }
 
 const SrtPathRule *

@@ -19,6 +19,7 @@ srt_settings_new (const char *directory)
   self->path_rules = g_array_new (FALSE, FALSE, sizeof (SrtPathRule));
   g_array_set_clear_func (self->path_rules, (GDestroyNotify) srt_path_rule_clear);
   srt_network_rules_init (&self->network);
+  srt_parents_init (&self->parents);
   self->warnings = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   self->source_paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
 
@@ -35,8 +36,31 @@ srt_settings_free (SrtSettings *self)
   g_string_chunk_free (self->strings);
   g_array_unref (self->path_rules);
   srt_network_rules_clear (&self->network);
+  srt_parents_clear (&self->parents);
   g_ptr_array_unref (self->warnings);
   g_ptr_array_unref (self->source_paths);
+  g_free (self);
+}
+
+/* Returns @base with the network section of @network. It borrows from both. */
+SrtSettings *
+srt_settings_new_view (const SrtSettings *base, const SrtSettings *network)
+{
+  SrtSettings *self = g_memdup2 (base, sizeof *base);
+
+  self->network = network->network;
+  self->parents = network->parents;
+  self->values = g_new (GPtrArray *, srt_n_keys);
+  for (gsize i = 0; i < srt_n_keys; i++)
+    self->values[i] = (g_str_has_prefix (srt_keys[i].name, "network.") ? network : base)->values[i];
+
+  return self;
+}
+
+void
+srt_settings_free_view (SrtSettings *self)
+{
+  g_free (self->values);
   g_free (self);
 }
 

@@ -7,6 +7,7 @@ proxy_parsers_dep = declare_dependency(
     'http-body.c',
     'http-head.c',
     'http-request.c',
+    'parent.c',
     'socks.c',
     'ssh.c',
     c_args: proxy_args,

@@ -10,8 +10,10 @@ typedef struct
 {
   const char *host;
   guint16 port;
-  GPtrArray *addresses; /* the only GInetAddresses that may be dialled */
-  const char *key;      /* routes with equal keys may share connections */
+  GPtrArray *addresses;  /* the only GInetAddresses that may be dialled */
+  GUri *parent;          /* the proxy that @addresses belong to, or NULL if they are the host's */
+  gboolean is_forwarded; /* the parent takes the request itself, and opens no tunnel */
+  const char *key;       /* routes with equal keys may share connections */
 } ProxyRoute;
 
 /* Takes one request to its server and brings the response back. No method blocks or wakes the

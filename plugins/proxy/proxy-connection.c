@@ -190,6 +190,19 @@ refuse (Connection *self, ProxyRefusal refusal)
   return end_request (self, self->protocol == PROTOCOL_TRANSPARENT ? reset : close_when_sent);
 }
 
+/* Few clients show why a tunnel failed, so the user is told of what only the user can mend. */
+static gboolean
+fail (Connection *self, const GError *error)
+{
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PROXY_FAILED) ||
+      g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PROXY_AUTH_FAILED))
+    srt_job_warn (self->member.scope->job, "%s", error->message);
+  else if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_TOO_MANY_OPEN_FILES))
+    srt_job_warn (self->member.scope->job,
+                  "connections were refused for lack of descriptors; raise \"ulimit -n\"");
+  return refuse (self, proxy_refusal_for_failure (self->target, error));
+}
+
 static void
 confirm (Connection *self)
 {
@@ -268,7 +281,7 @@ run_exchange (Connection *self)
     case PROXY_EXCHANGE_BAD_REQUEST:
       return refuse (self, proxy_refusal_for_bad_request (error));
     case PROXY_EXCHANGE_NO_RESPONSE:
-      return refuse (self, proxy_refusal_for_failure (self->target, error));
+      return fail (self, error);
     case PROXY_EXCHANGE_BROKEN:
     default:
       g_debug ("The response from %s is cut short: %s", self->target, error->message);
@@ -277,18 +290,18 @@ run_exchange (Connection *self)
 }
 
 static void
-on_dialled (ProxyWatch *watch, const GError *error, gpointer user_data)
+on_dialled (ProxyStream *server, const GError *error, gpointer user_data)
 {
   Connection *self = user_data;
 
-  if (watch == NULL)
+  if (server == NULL)
     {
-      refuse (self, proxy_refusal_for_failure (self->target, error));
+      fail (self, error);
       advance (self);
       return;
     }
   confirm (self);
-  become_tunnel (self, proxy_stream_new (watch, NULL, NULL));
+  become_tunnel (self, server);
 }
 
 static void
@@ -307,7 +320,7 @@ follow_route (Connection *self, const ProxyRoute *route)
   if (self->exchange != NULL)
     self->state = run_exchange;
   else
-    refuse (self, proxy_refusal_for_failure (self->target, error));
+    fail (self, error);
 }
 
 static void
@@ -321,8 +334,22 @@ on_routed (const ProxyRoute *route, SrtDecision *denial, const GError *error, gp
   else if (denial != NULL)
     deny (self, denial);
   else
-    refuse (self, proxy_refusal_for_failure (self->target, error));
+    fail (self, error);
   advance (self);
+}
+
+/* Proxies drop Upgrade, and one that answers TRACE would show the command its own password. */
+static ProxyPurpose
+get_purpose (const Connection *self)
+{
+  const HttpRequest *request = self->request;
+
+  if (request == NULL)
+    return PROXY_PURPOSE_TCP;
+  if (request->is_connect || request->is_upgrade ||
+      g_ascii_strcasecmp (request->head->method, "TRACE") == 0)
+    return PROXY_PURPOSE_CONNECT;
+  return PROXY_PURPOSE_HTTP;
 }
 
 /* From here on only the canonical name exists: it is the one matched, resolved, sent and logged. */
@@ -337,7 +364,8 @@ open_target (Connection *self, const char *raw_host, gssize size, guint16 port)
   proxy_source_clear (&self->timer);
   self->target = srt_host_format (host, port);
   self->port = port;
-  self->routing = proxy_routing_start (self->member.scope, host, port, on_routed, self);
+  self->routing =
+      proxy_routing_start (self->member.scope, host, port, get_purpose (self), on_routed, self);
   self->state = await_server;
   return TRUE;
 }

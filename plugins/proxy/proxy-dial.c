@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Connects to the first of a route's addresses that answers. */
+/* Connects to the first of a route's addresses that answers, and through it if it is a parent. */
 
 #include "proxy-dial.h"
 
+#include "parent.h"
 #include "proxy-source.h"
 
 #define STAGGER_MS 200
@@ -17,6 +18,11 @@ struct _ProxyDial
   GPtrArray *attempts;
   GSource *timer;
   GError *error;
+  GUri *parent;
+  char *far_host; /* what the parent is asked to connect to, if anything */
+  guint16 far_port;
+  ParentHandshake *handshake;
+  ProxyStream *stream;
   ProxyDialFunc callback;
   gpointer user_data;
 };
@@ -34,6 +40,70 @@ note_error (ProxyDial *self, const GError *error)
   self->error = g_error_copy (error);
 }
 
+/* A fault of the parent must not read as one of the server. */
+static void
+fail (ProxyDial *self, const GError *cause)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (self->parent != NULL && cause->code != G_IO_ERROR_TOO_MANY_OPEN_FILES)
+    g_set_error (&error, G_IO_ERROR, G_IO_ERROR_PROXY_FAILED,
+                 "the parent proxy at %s, port %u, failed: %s", g_uri_get_host (self->parent),
+                 self->port, cause->message);
+  self->callback (NULL, error != NULL ? error : cause, self->user_data);
+}
+
+static void
+on_parent_spoke (gpointer user_data)
+{
+  ProxyDial *self = user_data;
+  ProxyStream *stream = self->stream;
+  g_autoptr (GError) error = NULL;
+  gssize used;
+
+  while ((used = parent_handshake_feed (self->handshake, stream->in, stream->out, &error)) > 0)
+    proxy_stream_consume (stream, (gsize) used);
+  proxy_stream_flush (stream);
+
+  if (used < 0)
+    self->callback (NULL, error, self->user_data);
+  else if (parent_handshake_is_done (self->handshake))
+    self->callback (g_steal_pointer (&self->stream), NULL, self->user_data);
+  else if (stream->at_end)
+    {
+      g_set_error_literal (&error, G_IO_ERROR, G_IO_ERROR_FAILED, "it closed the connection");
+      fail (self, error);
+    }
+}
+
+static gboolean
+on_parent_silent (gpointer user_data)
+{
+  ProxyDial *self = user_data;
+  g_autoptr (GError) error =
+      g_error_new_literal (G_IO_ERROR, G_IO_ERROR_TIMED_OUT, "the parent proxy did not answer");
+
+  self->callback (NULL, error, self->user_data);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+on_connected (ProxyDial *self, ProxyWatch *watch)
+{
+  if (self->far_host == NULL)
+    {
+      self->callback (proxy_stream_new (watch, NULL, NULL), NULL, self->user_data);
+      return;
+    }
+  g_ptr_array_set_size (self->attempts, 0);
+  proxy_source_start (&self->timer, g_timeout_source_new (PROXY_CONNECT_TIMEOUT_MS),
+                      on_parent_silent, self);
+  self->stream = proxy_stream_new (watch, on_parent_spoke, self);
+  self->handshake =
+      parent_handshake_new (self->parent, self->far_host, self->far_port, self->stream->out);
+  proxy_stream_flush (self->stream);
+}
+
 static void
 on_attempt_ended (ProxyWatch *watch, GIOCondition ready, gpointer user_data)
 {
@@ -49,7 +119,7 @@ on_attempt_ended (ProxyWatch *watch, GIOCondition ready, gpointer user_data)
       return;
     }
   g_ptr_array_find (self->attempts, watch, &index);
-  self->callback (g_ptr_array_steal_index (self->attempts, index), NULL, self->user_data);
+  on_connected (self, g_ptr_array_steal_index (self->attempts, index));
 }
 
 static gboolean
@@ -95,7 +165,7 @@ on_timer (gpointer user_data)
     g_set_error_literal (&error, G_IO_ERROR, G_IO_ERROR_TIMED_OUT, "the server did not answer");
   else
     error = g_steal_pointer (&self->error);
-  self->callback (NULL, error, self->user_data);
+  fail (self, error);
   return G_SOURCE_REMOVE;
 }
 
@@ -127,6 +197,13 @@ proxy_dial_new (ProxyLoop *loop,
   self->attempts = g_ptr_array_new_with_free_func ((GDestroyNotify) proxy_watch_free);
   self->callback = callback;
   self->user_data = user_data;
+  if (route->parent != NULL)
+    {
+      self->parent = g_uri_ref (route->parent);
+      self->port = (guint16) g_uri_get_port (route->parent);
+      self->far_host = route->is_forwarded ? NULL : g_strdup (route->host);
+      self->far_port = route->port;
+    }
   try_next (self);
   return self;
 }
@@ -137,6 +214,10 @@ proxy_dial_free (ProxyDial *self)
   proxy_source_clear (&self->timer);
   g_ptr_array_unref (self->attempts);
   g_ptr_array_unref (self->addresses);
+  g_clear_pointer (&self->stream, proxy_stream_free);
+  g_clear_pointer (&self->handshake, parent_handshake_free);
+  g_clear_pointer (&self->parent, g_uri_unref);
   g_clear_error (&self->error);
+  g_free (self->far_host);
   g_free (self);
 }

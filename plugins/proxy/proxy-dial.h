@@ -6,8 +6,8 @@
 
 typedef struct _ProxyDial ProxyDial;
 
-/* Takes @watch, or else gets an error. It must free the dial. */
-typedef void (*ProxyDialFunc) (ProxyWatch *watch, const GError *error, gpointer user_data);
+/* Takes @stream, which has no owner yet, or else gets an error. It must free the dial. */
+typedef void (*ProxyDialFunc) (ProxyStream *stream, const GError *error, gpointer user_data);
 
 ProxyDial *proxy_dial_new (ProxyLoop *loop,
                            const ProxyRoute *route,

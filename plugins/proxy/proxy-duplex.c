@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* The carrier for what libsoup cannot do: read a response while the request's body is still being
- * sent, and give up the connection after an upgrade. */
+ * sent, and give up the connection after an upgrade. It also carries all that goes through a
+ * parent. */
 
 #include "proxy-duplex.h"
 
+#include "parent.h"
 #include "proxy-dial.h"
 
 typedef struct
@@ -17,6 +19,7 @@ typedef struct
   GError *dial_error;
   ProxyStream *server;
   HttpBody body;
+  gboolean is_forwarded;
   gboolean request_sent;
   gboolean is_persistent;
   ProxyWakeFunc wake;
@@ -94,6 +97,12 @@ duplex_read_head (ProxyCarrier *carrier, GError **error)
     http_fail (error, 502, "the server closed the connection without an answer");
   if (used <= 0 || !http_body_init_response (&self->body, head, self->request->head->method, error))
     return NULL;
+  /* The command cannot answer the challenge, and the page may quote the credentials. */
+  if (self->is_forwarded && head->status == 407)
+    {
+      parent_fail_status (head->status, error);
+      return NULL;
+    }
 
   proxy_stream_consume (self->server, (gsize) used);
   self->is_persistent = head->status >= 200 && http_head_is_persistent (head);
@@ -126,14 +135,15 @@ send_head (Duplex *self)
 }
 
 static void
-on_dialled (ProxyWatch *watch, const GError *error, gpointer user_data)
+on_dialled (ProxyStream *stream, const GError *error, gpointer user_data)
 {
   Duplex *self = user_data;
 
   g_clear_pointer (&self->dial, proxy_dial_free);
-  if (watch != NULL)
+  if (stream != NULL)
     {
-      self->server = proxy_stream_new (watch, self->wake, self->user_data);
+      self->server = stream;
+      proxy_stream_set_owner (stream, self->wake, self->user_data);
       send_head (self);
     }
   else
@@ -156,6 +166,7 @@ proxy_duplex_new (ProxyLoop *loop,
   self->request = request;
   self->key = g_strdup (route->key);
   self->spare = spare;
+  self->is_forwarded = route->is_forwarded;
   self->request_sent = http_body_is_done (&request->body);
   self->wake = wake;
   self->user_data = user_data;

@@ -5,6 +5,8 @@
 
 #include "proxy-exchange.h"
 
+#include "parent.h"
+
 struct _ProxyExchange
 {
   ProxyStream *client;
@@ -37,13 +39,15 @@ proxy_exchange_new (ProxyScope *scope,
                     ProxySpare *spare,
                     GError **error)
 {
-  gboolean pooled = suits_libsoup (request);
+  gboolean pooled = route->parent == NULL && suits_libsoup (request);
   ProxyExchange *self;
 
   if (pooled && !proxy_scope_ensure_pool (scope, error))
     return NULL;
 
   http_request_set_host (request, route->host);
+  if (route->is_forwarded)
+    parent_address_request (route->parent, request->head);
   self = g_new0 (ProxyExchange, 1);
   self->client = client;
   self->request = request;

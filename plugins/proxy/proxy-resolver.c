@@ -80,15 +80,20 @@ resolve_in_thread (gpointer data, gpointer user_data)
   const Lookup *lookup = g_task_get_task_data (task);
   const struct addrinfo hints = { .ai_socktype = SOCK_STREAM };
   struct addrinfo *results = NULL;
+  g_autoptr (GPtrArray) addresses = NULL;
   int status;
 
   errno = 0;
   status = getaddrinfo (lookup->host, NULL, &hints, &results);
   if (status == 0)
     {
-      g_task_return_pointer (task, list_addresses (results), (GDestroyNotify) g_ptr_array_unref);
+      addresses = list_addresses (results);
       freeaddrinfo (results);
+      status = addresses->len > 0 ? 0 : EAI_NONAME;
     }
+
+  if (status == 0)
+    g_task_return_pointer (task, g_steal_pointer (&addresses), (GDestroyNotify) g_ptr_array_unref);
   else if (errno == EMFILE)
     g_task_return_new_error (task, G_IO_ERROR, G_IO_ERROR_TOO_MANY_OPEN_FILES, "%s",
                              g_strerror (EMFILE));

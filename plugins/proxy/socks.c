@@ -45,6 +45,15 @@ check_request (const guint8 *data)
   return SOCKS_REPLY_SUCCEEDED;
 }
 
+/* Requests and replies have the same layout. Needs five bytes. */
+static gsize
+get_port_offset (const guint8 *data)
+{
+  if (data[3] == ADDRESS_NAME)
+    return 5U + data[4];
+  return data[3] == ADDRESS_IPV4 ? 8 : 20;
+}
+
 gssize
 socks_parse_request (const guint8 *data, gsize size, SocksTarget *target, SocksReply *refusal)
 {
@@ -56,10 +65,7 @@ socks_parse_request (const guint8 *data, gsize size, SocksTarget *target, SocksR
   if (*refusal != SOCKS_REPLY_SUCCEEDED)
     return -1;
 
-  if (data[3] == ADDRESS_NAME)
-    port_offset = 5U + data[4];
-  else
-    port_offset = data[3] == ADDRESS_IPV4 ? 8 : 20;
+  port_offset = get_port_offset (data);
   if (size < port_offset + 2)
     return 0;
 
@@ -81,6 +87,20 @@ socks_parse_request (const guint8 *data, gsize size, SocksTarget *target, SocksR
   return (gssize) port_offset + 2;
 }
 
+/* A refusal counts as soon as its code has come, since servers often cut it short. */
+gssize
+socks_parse_reply (const guint8 *data, gsize size, SocksReply *reply)
+{
+  if (size < 2)
+    return 0;
+  if (data[0] != SOCKS_VERSION)
+    return -1;
+  *reply = data[1] <= SOCKS_REPLY_BAD_ADDRESS_TYPE ? (SocksReply) data[1] : SOCKS_REPLY_FAILURE;
+  if (*reply != SOCKS_REPLY_SUCCEEDED)
+    return 2;
+  return size < 5 || size < get_port_offset (data) + 2 ? 0 : (gssize) get_port_offset (data) + 2;
+}
+
 void
 socks_write_method (SocksMethod method, GByteArray *out)
 {
@@ -96,4 +116,41 @@ socks_write_reply (SocksReply reply, GByteArray *out)
   const guint8 message[10] = { SOCKS_VERSION, (guint8) reply, 0, ADDRESS_IPV4 };
 
   g_byte_array_append (out, message, sizeof message);
+}
+
+void
+socks_write_greeting (gboolean has_password, GByteArray *out)
+{
+  const guint8 message[] = { SOCKS_VERSION, has_password ? 2 : 1, SOCKS_METHOD_NO_AUTHENTICATION,
+                             SOCKS_METHOD_PASSWORD };
+
+  g_byte_array_append (out, message, 2U + message[1]);
+}
+
+/* @text has at most 255 bytes. */
+void
+socks_write_string (const char *text, GByteArray *out)
+{
+  guint8 size = (guint8) strlen (text);
+
+  g_byte_array_append (out, &size, 1);
+  g_byte_array_append (out, (const guint8 *) text, size);
+}
+
+void
+socks_write_request (const char *host, guint16 port, GByteArray *out)
+{
+  g_autoptr (GInetAddress) address = g_inet_address_new_from_string (host);
+  guint size = address != NULL ? (guint) g_inet_address_get_native_size (address) : 0;
+  guint8 start[] = { SOCKS_VERSION, COMMAND_CONNECT, 0, ADDRESS_NAME };
+  guint16 big_endian = GUINT16_TO_BE (port);
+
+  if (address != NULL)
+    start[3] = size == 4 ? ADDRESS_IPV4 : ADDRESS_IPV6;
+  g_byte_array_append (out, start, sizeof start);
+  if (address != NULL)
+    g_byte_array_append (out, g_inet_address_to_bytes (address), size);
+  else
+    socks_write_string (host, out);
+  g_byte_array_append (out, (const guint8 *) &big_endian, sizeof big_endian);
 }

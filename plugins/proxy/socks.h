@@ -9,6 +9,7 @@
 typedef enum
 {
   SOCKS_METHOD_NO_AUTHENTICATION = 0,
+  SOCKS_METHOD_PASSWORD = 2,
   SOCKS_METHOD_UNACCEPTABLE = 0xff,
 } SocksMethod;
 
@@ -36,6 +37,10 @@ typedef struct
 gssize socks_parse_greeting (const guint8 *data, gsize size, SocksMethod required);
 gssize
 socks_parse_request (const guint8 *data, gsize size, SocksTarget *target, SocksReply *refusal);
+gssize socks_parse_reply (const guint8 *data, gsize size, SocksReply *reply);
 
 void socks_write_method (SocksMethod method, GByteArray *out);
 void socks_write_reply (SocksReply reply, GByteArray *out);
+void socks_write_greeting (gboolean has_password, GByteArray *out);
+void socks_write_string (const char *text, GByteArray *out);
+void socks_write_request (const char *host, guint16 port, GByteArray *out);

@@ -9,14 +9,31 @@ endif
 
 connector_exe = executable('connector', 'connector.c', dependencies: gio_dep)
 
-foreach name : ['http', 'tunnel']
+slow_resolver = shared_module('slow-resolver', 'slow-resolver.c',
+  name_prefix: '',
+  dependencies: dependency('dl'),
+  override_options: ['b_sanitize=none'],
+)
+
+wire_dep = declare_dependency(
+  link_with: static_library('wire', 'wire.c', dependencies: harness_dep),
+  dependencies: harness_dep,
+)
+
+foreach name : ['http', 'load', 'parent', 'tunnel']
   integration_tests += {
-    'proxy-' + name: executable('test-' + name, 'test-' + name + '.c', 'wire.c',
-      dependencies: harness_dep,
-      link_depends: connector_exe,
+    'proxy-' + name: executable('test-' + name, 'test-' + name + '.c',
+      dependencies: wire_dep,
+      link_depends: [connector_exe, slow_resolver],
     ),
   }
 endforeach
+
+benchmark('tunnels', integration_tests['proxy-load'],
+  args: ['-m', 'perf', '-p', '/proxy/load/tunnels'],
+  timeout: 300,
+  verbose: true,
+)
 
 integration_tests += {
   'proxy-clients': executable('test-clients', 'test-clients.c', dependencies: harness_dep),

@@ -194,6 +194,36 @@ test_git_clone (Fixture *f)
   assert_file (f, "repo/file", "text\n");
 }
 
+static void
+greet (Connection *connection, gpointer data)
+{
+  g_autofree char *version = NULL;
+
+  connection_print (connection, "SSH-2.0-real-server\r\n");
+  version = connection_read_line (connection);
+}
+
+static void
+test_ssh_reason (Fixture *f)
+{
+  g_autoptr (Server) server = server_new_tcp (SERVER_ADDRESS, 22, greet, NULL);
+
+  write_script (f, "socks",
+                "#!/bin/bash\n"
+                "exec 3<>/dev/tcp/127.0.0.1/${ALL_PROXY##*:} 4<&0\n"
+                "printf \"\\5\\1\\0\\5\\1\\0\\3\\\\$(printf %o ${#1})$1\\0\\26\" >&3\n"
+                "dd bs=1 count=12 <&3 &>/dev/null\n"
+                "cat <&4 >&3 2>/dev/null &\n"
+                "exec cat <&3\n");
+  write_settings (f, "{'network': {'allowedDomains': ['*'], 'deniedDomains': ['denied.test:22'],"
+                     "'deniedDomainReasons': {'denied.test:22': 'Push over https'}}}");
+  run_inside (f, "ssh -F none -o 'ProxyCommand ./socks %%h' denied.test 2>&1");
+  assert_out_has (f, ":1: " BLOCKED ": denied.test:22 (Push over https)");
+  assert_that (f, server_count_connections (server) == 0);
+  run_inside (f, "ssh -vF none -o 'ProxyCommand ./socks %%h' allowed.test 2>&1");
+  assert_out_has (f, "real-server");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -218,5 +248,6 @@ main (int argc, char **argv)
   harness_add ("/proxy/clients/request-in-first-moment", test_first_moment);
   harness_add ("/proxy/clients/libsoup-loads-on-demand", test_libsoup_on_demand);
   harness_add ("/proxy/clients/git-clone", test_git_clone);
+  harness_add ("/proxy/clients/ssh-prints-the-reason", test_ssh_reason);
   return g_test_run ();
 }

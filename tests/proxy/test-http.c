@@ -6,6 +6,7 @@
 
 /* A step is an action, then its text. Upper case acts on the client and lower case on the server:
  *   S send   H expect this head   R expect this text   X close   E expect the end
+ *   Z reset
  *   B expect a reset   P expect a refusal that holds this text   N open or accept a connection */
 typedef struct
 {
@@ -105,20 +106,16 @@ static const Script scripts[] = {
   { "declined-upgrade-is-no-tunnel",
     { START ("GET", UPGRADE), ANSWER ("200 OK", EMPTY), "SGET http://denied.test/ HTTP/1.1\r\n\r\n",
       "P403 Forbidden", "e" } },
+  { "upgrade-keeps-early-bytes-and-half-close",
+    { START ("GET", UPGRADE), "sHTTP/1.1 101 Go\r\n" UPGRADE "\r\nfirst",
+      "HHTTP/1.1 101 Go\r\n" UPGRADE "\r\n", "Rfirst", "Slast", "X", "rlast", "e" } },
+  { "reset-before-answer", { START ("PUT", FOUR), "z", "P502 Bad Gateway" } },
+  { "reset-inside-answer", { START ("GET", ""), ANSWER ("200 OK", FOUR), "sa", "Ra", "z", "B" } },
   { "https-url", { "N", "SGET https://allowed.test:80/ HTTP/1.1\r\n\r\n", "Puse CONNECT" } },
   { "malformed-closes-only-itself",
     { START ("GET", ""), "N", "SGET\r\n\r\n", "P400 Bad Request", "N",
       "SGET http://allowed.test/ HT", START ("GET", ""), ANSWER ("200 OK", EMPTY) } },
 };
-
-static void
-expect_refusal (GSocket *socket, const char *part)
-{
-  g_autofree char *text = read_rest (socket);
-
-  if (strstr (text, part) == NULL)
-    g_test_fail_printf ("no \"%s\" in: %s", part, text);
-}
 
 static void
 perform (GSocket *socket, char action, const char *text)
@@ -143,6 +140,9 @@ perform (GSocket *socket, char action, const char *text)
       break;
     case 'p':
       expect_refusal (socket, text);
+      break;
+    case 'z':
+      reset_socket (socket);
       break;
     case 'x':
       g_socket_close (socket, NULL);

@@ -4,34 +4,6 @@
 
 #include <sys/socket.h>
 
-#define CONNECT "CONNECT allowed.test:80 HTTP/1.1\r\n\r\n"
-#define ESTABLISHED "HTTP/1.1 200 Connection Established\r\n\r\n"
-
-typedef struct
-{
-  GSocket *client;
-  GSocket *server;
-} Ends;
-
-static void
-ends_clear (Ends *ends)
-{
-  g_clear_object (&ends->client);
-  g_clear_object (&ends->server);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Ends, ends_clear)
-
-static Ends
-open_tunnel (Wire *wire)
-{
-  GSocket *client = wire_connect (wire);
-
-  send_text (client, CONNECT);
-  expect_text (client, ESTABLISHED);
-  return (Ends){ client, wire_accept (wire) };
-}
-
 static void
 test_half_close (Fixture *f)
 {
@@ -59,12 +31,9 @@ test_reset (Fixture *f)
 {
   g_autoptr (Wire) wire = wire_new (f);
   g_auto (Ends) ends = open_tunnel (wire);
-  struct linger linger = { 1, 0 };
 
   send_text (ends.server, "last words");
-  g_assert_no_errno (
-      setsockopt (g_socket_get_fd (ends.server), SOL_SOCKET, SO_LINGER, &linger, sizeof linger));
-  g_socket_close (ends.server, NULL);
+  reset_socket (ends.server);
   expect_text (ends.client, "last words");
   expect_reset (ends.client);
 }

@@ -19,6 +19,12 @@ adopt (int fd)
 Wire *
 wire_new (Fixture *f)
 {
+  return wire_new_full (f, ALLOWED, RUN_SRT);
+}
+
+Wire *
+wire_new_full (Fixture *f, const char *network, const char *shell_text)
+{
   g_autoptr (GSocketAddress) address = g_inet_socket_address_new_from_string (SERVER_ADDRESS, 80);
   g_autoptr (GSocket) control = NULL;
   g_autofree char *connector = g_test_build_filename (G_TEST_BUILT, "connector", NULL);
@@ -29,14 +35,15 @@ wire_new (Fixture *f)
   self->f = f;
   self->listener = adopt (socket (AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
   g_assert_true (g_socket_bind (self->listener, address, TRUE, NULL));
+  g_socket_set_listen_backlog (self->listener, SOMAXCONN);
   g_assert_true (g_socket_listen (self->listener, NULL));
 
   g_assert_no_errno (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair));
   control = adopt (pair[0]);
   self->control = g_socket_connection_factory_create_connection (control);
-  write_settings (f, "{'network': {'allowedDomains': ['allowed.test']}}");
+  write_settings (f, "{'network': {%s}}", network);
   pass_fd (f, pair[1], 3);
-  self->srt = start_srt (f, program);
+  self->srt = child_start (f, ARGV ("sh", "-c", shell_text, "sh", program));
   return self;
 }
 
@@ -193,4 +200,69 @@ expect_reset (GSocket *socket)
 
   g_assert_cmpint (g_socket_receive (socket, buffer, sizeof buffer, NULL, &error), ==, -1);
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CONNECTION_CLOSED);
+}
+
+void
+expect_refusal (GSocket *socket, const char *part)
+{
+  g_autofree char *text = read_rest (socket);
+
+  if (strstr (text, part) == NULL)
+    g_test_fail_printf ("no \"%s\" in: %s", part, text);
+}
+
+void
+reset_socket (GSocket *socket)
+{
+  struct linger linger = { 1, 0 };
+
+  g_assert_no_errno (
+      setsockopt (g_socket_get_fd (socket), SOL_SOCKET, SO_LINGER, &linger, sizeof linger));
+  g_socket_close (socket, NULL);
+}
+
+GSocket *
+wire_ask (Wire *self, const char *text)
+{
+  GSocket *client = wire_connect (self);
+
+  send_text (client, text);
+  return client;
+}
+
+Ends
+open_tunnel (Wire *wire)
+{
+  GSocket *client = wire_ask (wire, CONNECT);
+
+  expect_text (client, ESTABLISHED);
+  return (Ends){ client, wire_accept (wire) };
+}
+
+void
+ends_talk (const Ends *ends)
+{
+  send_text (ends->client, "ping");
+  expect_text (ends->server, "ping");
+  send_text (ends->server, "pong");
+  expect_text (ends->client, "pong");
+}
+
+void
+ends_clear (Ends *ends)
+{
+  g_clear_object (&ends->client);
+  g_clear_object (&ends->server);
+}
+
+void
+stall_lookups_of_slow_test (Fixture *f)
+{
+  g_autofree char *built = g_test_build_filename (G_TEST_BUILT, "slow-resolver.so", NULL);
+  g_autofree char *module = g_canonicalize_filename (built, NULL);
+  g_autofree char *options =
+      g_strconcat ("verify_asan_link_order=0:", g_environ_getenv (f->env, "ASAN_OPTIONS"), NULL);
+
+  set_env (f, "LD_PRELOAD", module);
+  set_env (f, "ASAN_OPTIONS", options);
 }
