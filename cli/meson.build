@@ -13,6 +13,7 @@ default_settings_h = configure_file(
 srt_exe = executable('srt',
   default_settings_h,
   'srt-check.c',
+  'srt-control.c',
   'srt-descriptors.c',
   'srt-doctor.c',
   'srt-init.c',

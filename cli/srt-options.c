@@ -6,7 +6,9 @@
 #include "srt-options.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct
 {
@@ -37,6 +39,7 @@ static const Option options[] = {
   { 0, "deny-write", "PATH", 0, "Never allow writing to PATH", "filesystem.denyWrite" },
   { 0, "violations", "FILE", FIELD (violations), "Append each denial to FILE as a line of JSON" },
   { 0, "trace-reads", NULL, FIELD (trace_reads), "Report refused reads too, which is slower" },
+  { 0, "control-fd", "N", FIELD (control_fd), "Read new network rules from descriptor N" },
   { 0, "dry-run", NULL, FIELD (dry_run), "Print the backend's plan and run nothing" },
   { 0, "json", NULL, FIELD (json), "With check: print the effective settings" },
   { 'q', "quiet", NULL, FIELD (quiet), "Print no warnings or denials" },
@@ -170,14 +173,23 @@ srt_options_print_help (void)
     }
 }
 
-SrtPolicy *
-srt_options_load_policy (const SrtOptions *self, GError **error)
+/* A command that could open a named pipe would write its own rules. */
+static gboolean
+hide_control_pipe (const SrtOptions *self, SrtPolicyBuilder *builder, GError **error)
 {
-  g_autoptr (SrtPolicyBuilder) builder = srt_policy_builder_new (NULL);
+  g_autofree char *alias = g_strconcat ("/dev/fd/", self->control_fd, NULL);
+  g_autofree char *path = realpath (alias, NULL);
+  struct stat status;
 
-  if (self->settings != NULL ? !srt_policy_builder_add_file (builder, self->settings, error)
-                             : !srt_policy_builder_add_user_file (builder, error))
-    return NULL;
+  return path == NULL || g_str_has_prefix (path, "/dev/fd/") || stat (path, &status) != 0 ||
+         !S_ISFIFO (status.st_mode) ||
+         srt_policy_builder_add_entry (builder, "filesystem.denyRead", path, "--control-fd", error);
+}
+
+/* Adds all that follows the user's own settings. */
+static SrtPolicy *
+finish_policy (const SrtOptions *self, SrtPolicyBuilder *builder, GError **error)
+{
   if (!srt_policy_builder_add_project_files (builder, error))
     return NULL;
 
@@ -191,6 +203,34 @@ srt_options_load_policy (const SrtOptions *self, GError **error)
     }
 
   return srt_policy_builder_end (builder, error);
+}
+
+SrtPolicy *
+srt_options_load_policy (const SrtOptions *self, GError **error)
+{
+  g_autoptr (SrtPolicyBuilder) builder = srt_policy_builder_new (NULL);
+
+  if (self->settings != NULL ? !srt_policy_builder_add_file (builder, self->settings, error)
+                             : !srt_policy_builder_add_user_file (builder, error))
+    return NULL;
+  if (self->control_fd != NULL && !hide_control_pipe (self, builder, error))
+    return NULL;
+
+  return finish_policy (self, builder, error);
+}
+
+/* The same, with @document in place of the user's file. */
+SrtPolicy *
+srt_options_load_document (const SrtOptions *self,
+                           GBytes *document,
+                           const char *name,
+                           GError **error)
+{
+  g_autoptr (SrtPolicyBuilder) builder = srt_policy_builder_new (NULL);
+
+  return srt_policy_builder_add_data (builder, document, name, error)
+             ? finish_policy (self, builder, error)
+             : NULL;
 }
 
 void

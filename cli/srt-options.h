@@ -13,6 +13,7 @@ typedef struct
   const char *backend;
   const char *shell_text;
   const char *violations;
+  const char *control_fd;
   GArray *entries; /* from --allow-* and --deny-*, in order; NULL if there are none */
   gboolean trace_reads;
   gboolean dry_run;
@@ -29,6 +30,10 @@ typedef struct
 gboolean srt_options_parse (SrtOptions *self, char **argv, GError **error);
 void srt_options_print_help (void);
 SrtPolicy *srt_options_load_policy (const SrtOptions *self, GError **error);
+SrtPolicy *srt_options_load_document (const SrtOptions *self,
+                                      GBytes *document,
+                                      const char *name,
+                                      GError **error);
 void srt_options_clear (SrtOptions *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SrtOptions, srt_options_clear)

@@ -3,6 +3,7 @@
 /* srt's main job: run one command. */
 
 #include "srt-cli.h"
+#include "srt-control.h"
 #include "srt-descriptors.h"
 #include "srt-lesson.h"
 #include "srt-record.h"
@@ -189,11 +190,16 @@ print_plan (SrtSandbox *sandbox, SrtCommand *command, GError **error)
 static int
 set_up_and_run (const SrtOptions *options, gboolean learning, GError **error)
 {
-  g_autoptr (SrtCommand) command = make_command (options, learning, error);
+  g_autoptr (SrtControl) control = NULL;
+  g_autoptr (SrtCommand) command = NULL;
   g_autoptr (SrtPolicy) policy = NULL;
   g_autoptr (SrtSandbox) sandbox = NULL;
   g_auto (Reports) reports = { 0 };
 
+  if (options->control_fd != NULL && (control = srt_control_open (options, error)) == NULL)
+    return SRT_EXIT_FAILURE;
+
+  command = make_command (options, learning, error);
   if (command == NULL || (policy = srt_options_load_policy (options, error)) == NULL)
     return SRT_EXIT_FAILURE;
 
@@ -212,6 +218,9 @@ set_up_and_run (const SrtOptions *options, gboolean learning, GError **error)
     reports.lesson = srt_lesson_new (policy);
   else
     reports.summary = srt_summary_new (policy, MAX_DENIALS_SHOWN);
+
+  if (control != NULL)
+    srt_control_attach (control, sandbox);
 
   return run (options, sandbox, command, &reports, error);
 }

@@ -30,7 +30,7 @@ _srt() {
   local subcommands='init check why learn doctor plugins'
   local switches='--trace-reads --dry-run --json --quiet --debug --version --help'
   local with_path='--settings --violations --allow-write --allow-read --deny-read --deny-write'
-  local with_text='--backend --allow-domain'
+  local with_text='--backend --control-fd --allow-domain'
   local cur=${COMP_WORDS[COMP_CWORD]} subcommand='' word i
 
   COMPREPLY=()

@@ -20,7 +20,7 @@ wire_dep = declare_dependency(
   dependencies: harness_dep,
 )
 
-foreach name : ['http', 'load', 'parent', 'tunnel']
+foreach name : ['control', 'http', 'load', 'parent', 'tunnel']
   integration_tests += {
     'proxy-' + name: executable('test-' + name, 'test-' + name + '.c',
       dependencies: wire_dep,
@@ -36,5 +36,6 @@ benchmark('tunnels', integration_tests['proxy-load'],
 )
 
 integration_tests += {
+  'proxy-direct': executable('test-direct', 'test-direct.c', dependencies: [wire_dep, srt_dep]),
   'proxy-clients': executable('test-clients', 'test-clients.c', dependencies: harness_dep),
 }
