@@ -14,6 +14,6 @@ typedef struct
 } SrtRule;
 
 SrtDecision *srt_decision_new_for_rule (gboolean allowed, const SrtRule *rule, const char *reason);
-SrtDecision *srt_decision_new_unlisted (const char *key, const char *entry, const char *reason);
+
 SrtDecision *
 srt_decision_new_full (gboolean allowed, const char *rule, const char *reason, const char *remedy);

@@ -63,7 +63,16 @@ srt_decision_new_for_rule (gboolean allowed, const SrtRule *rule, const char *re
   return self;
 }
 
-/* A denial because no rule applies, which @entry in the list @key would lift. */
+/**
+ * srt_decision_new_unlisted:
+ * @key: a list of the settings, such as `network.allowUnixSockets`
+ * @entry: (type filename): what it would have to hold
+ * @reason: why, in words for the user
+ *
+ * Creates a refusal whose only cause is that no rule allows the thing.
+ *
+ * Returns: (transfer full): a new decision
+ */
 SrtDecision *
 srt_decision_new_unlisted (const char *key, const char *entry, const char *reason)
 {

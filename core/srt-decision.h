@@ -21,6 +21,8 @@ SrtDecision *srt_decision_new_allow (void);
 SRT_AVAILABLE_IN_ALL
 SrtDecision *srt_decision_new_deny (const char *rule, const char *reason);
 SRT_AVAILABLE_IN_ALL
+SrtDecision *srt_decision_new_unlisted (const char *key, const char *entry, const char *reason);
+SRT_AVAILABLE_IN_ALL
 SrtDecision *srt_decision_ref (SrtDecision *self);
 SRT_AVAILABLE_IN_ALL
 void srt_decision_unref (SrtDecision *self);

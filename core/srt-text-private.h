@@ -4,5 +4,6 @@
 
 #include <glib.h>
 
+char *srt_text_clean_line (const char *text, gsize max_length);
 char *srt_text_clean (const char *text, gsize max_length);
 char *srt_text_quote (const char *text);

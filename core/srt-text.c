@@ -19,10 +19,10 @@ is_harmless (gunichar c)
     }
 }
 
-/* Returns @text as one line of UTF-8 that can neither drive a terminal nor close a tag, cut
- * after about @max_length bytes. */
+/* Returns @text as one line of UTF-8 that cannot drive a terminal, cut after about @max_length
+ * bytes. */
 char *
-srt_text_clean (const char *text, gsize max_length)
+srt_text_clean_line (const char *text, gsize max_length)
 {
   g_autofree char *valid = g_utf8_make_valid (text, -1);
   GString *clean = g_string_new (NULL);
@@ -36,10 +36,17 @@ srt_text_clean (const char *text, gsize max_length)
           g_string_append (clean, "...");
           break;
         }
-      g_string_append_unichar (clean, is_harmless (c) && c != '<' && c != '>' ? c : '?');
+      g_string_append_unichar (clean, is_harmless (c) ? c : '?');
     }
 
   return g_string_free (clean, FALSE);
+}
+
+/* Likewise, and it cannot open or close a tag. */
+char *
+srt_text_clean (const char *text, gsize max_length)
+{
+  return g_strdelimit (srt_text_clean_line (text, max_length), "<>", '?');
 }
 
 /* Returns @text as a JSON string that is safe to print, and to paste into the settings. */

@@ -183,6 +183,8 @@ srt_file_map_check (SrtFileMap *self, const char *path, SrtAccess access)
   if (rule == NULL && known != NULL && known->directory_only &&
       target->type != G_FILE_TYPE_DIRECTORY)
     rule = &srt_protected_git_file;
+  if (rule == NULL && state.allow_write == NULL)
+    rule = srt_protected_find_name (target->path, self->working_directory->path);
   if (rule != NULL)
     return deny_by (rule);
 

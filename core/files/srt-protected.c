@@ -132,6 +132,24 @@ protect_above (Search *search, SrtPathNode *node, SrtPathNode *working_directory
       protect_entry (search, node->parent->path, node->name, working_directory);
 }
 
+/* Finds the name that would be protected in @path as soon as a rule allowed writing there. */
+const SrtRule *
+srt_protected_find_name (const char *path, const char *working_directory)
+{
+  g_autofree char *whole = g_strconcat (path, "/", NULL);
+  g_autofree char *project = g_strconcat (working_directory, "/", NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (protected_names); i++)
+    {
+      g_autofree char *part = g_strconcat ("/", protected_names[i].entry, "/", NULL);
+
+      if (strstr (whole, part) != NULL && strstr (project, part) == NULL)
+        return &protected_names[i];
+    }
+
+  return NULL;
+}
+
 void
 srt_protected_apply (SrtPolicy *policy,
                      SrtPathNode *root,

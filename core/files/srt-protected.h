@@ -17,3 +17,4 @@ void srt_protected_apply (SrtPolicy *policy,
                           SrtPathNode *root,
                           SrtPathNode *working_directory,
                           GPtrArray *write_roots);
+const SrtRule *srt_protected_find_name (const char *path, const char *working_directory);

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 
 #define ARGUMENTS_FD (SRT_INIT_FD + 1)
-#define N_CHILD_FDS (ARGUMENTS_FD + 1)
+#define FIRST_TEXT_FD (ARGUMENTS_FD + 1)
 #define MAX_ERROR_LENGTH 1024
 
 static const char *const system_directories[] = { "/usr/bin", "/bin", "/usr/local/bin", NULL };
@@ -117,16 +117,33 @@ add_proc (GString *arguments, const SrtBwrapOptions *options)
     add (arguments, "--proc", "/proc", NULL);
 }
 
+/* The pins go on a copy of the host's tree at @place, which the next mount there covers. */
 static void
-add_mount (GString *arguments, const SrtBwrapOptions *options, const SrtMount *mount)
+add_pins (GString *arguments, GArray *mounts, const char *place)
+{
+  add (arguments, "--ro-bind", "/", place, NULL);
+  for (guint i = 0; i < mounts->len; i++)
+    {
+      const SrtMount *mount = &g_array_index (mounts, SrtMount, i);
+      g_autofree char *path = g_strconcat (place, mount->path, NULL);
+
+      if (mount->kind == SRT_MOUNT_PIN)
+        add (arguments, "--ro-bind-try", mount->path, path, NULL);
+    }
+}
+
+static void
+add_mount (GString *arguments, const SrtBwrapOptions *options, const SrtMount *mount, int *next_fd)
 {
   const char *path = mount->path;
+  const char *source = mount->source != NULL ? mount->source : path;
+  char number[16];
 
   switch (mount->kind)
     {
     case SRT_MOUNT_READ:
     case SRT_MOUNT_PROTECT:
-      add (arguments, "--ro-bind-try", path, path, NULL);
+      add (arguments, "--ro-bind-try", source, path, NULL);
       break;
     case SRT_MOUNT_WRITE:
       add (arguments, "--bind-try", path, path, NULL);
@@ -138,6 +155,10 @@ add_mount (GString *arguments, const SrtBwrapOptions *options, const SrtMount *m
       /* bwrap binds it "nodev", so it cannot be opened. */
       add (arguments, "--ro-bind", "/dev/null", path, NULL);
       break;
+    case SRT_MOUNT_TEXT:
+      g_snprintf (number, sizeof number, "%d", (*next_fd)++);
+      add (arguments, "--perms", "0644", "--ro-bind-data", number, path, NULL);
+      break;
     case SRT_MOUNT_SCREEN:
       add (arguments, "--perms", "0111", "--tmpfs", path, NULL);
       break;
@@ -145,9 +166,10 @@ add_mount (GString *arguments, const SrtBwrapOptions *options, const SrtMount *m
       add (arguments, "--perms", "1777", "--tmpfs", path, NULL);
       break;
     case SRT_MOUNT_DEVICE:
-      add (arguments, "--dev-bind-try", mount->source != NULL ? mount->source : path, path, NULL);
+      add (arguments, "--dev-bind-try", source, path, NULL);
       break;
     case SRT_MOUNT_DEV:
+      add_pins (arguments, options->mounts, path);
       add (arguments, "--dev", path, NULL);
       break;
     case SRT_MOUNT_PROC:
@@ -164,7 +186,7 @@ add_mount (GString *arguments, const SrtBwrapOptions *options, const SrtMount *m
       break;
     case SRT_MOUNT_MAKE_DIRECTORY: /* bwrap makes its own mount points */
     case SRT_MOUNT_MAKE_FILE:
-    case SRT_MOUNT_PIN:      /* done beforehand */
+    case SRT_MOUNT_PIN:      /* done with /dev */
     case SRT_MOUNT_PIN_LINK: /* bwrap cannot */
 
       break;
@@ -175,19 +197,10 @@ static void
 add_mounts (GString *arguments, const SrtBwrapOptions *options)
 {
   GArray *mounts = options->mounts;
-
-  /* The pins go on a copy of the host's tree, which the real root then covers. */
-  add (arguments, "--ro-bind", "/", "/", NULL);
-  for (guint i = 0; i < mounts->len; i++)
-    {
-      const SrtMount *mount = &g_array_index (mounts, SrtMount, i);
-
-      if (mount->kind == SRT_MOUNT_PIN)
-        add (arguments, "--ro-bind-try", mount->path, mount->path, NULL);
-    }
+  int next_fd = FIRST_TEXT_FD;
 
   for (guint i = 0; i < mounts->len; i++)
-    add_mount (arguments, options, &g_array_index (mounts, SrtMount, i));
+    add_mount (arguments, options, &g_array_index (mounts, SrtMount, i), &next_fd);
 }
 
 /* They go through a file, so that no path of the policy's shows in the process list. */
@@ -214,9 +227,33 @@ store_arguments (const SrtBwrapOptions *options, GError **error)
   return srt_memfd_new ("srt-bwrap", arguments->str, arguments->len, error);
 }
 
+/* Returns a descriptor for each SRT_MOUNT_TEXT, in order. */
+static GArray *
+store_texts (GArray *mounts, GError **error)
+{
+  g_autoptr (GArray) fds = g_array_new (FALSE, FALSE, sizeof (int));
+
+  g_array_set_clear_func (fds, (GDestroyNotify) srt_fd_clear);
+  for (guint i = 0; mounts != NULL && i < mounts->len; i++)
+    {
+      const SrtMount *mount = &g_array_index (mounts, SrtMount, i);
+      int fd;
+
+      if (mount->kind != SRT_MOUNT_TEXT)
+        continue;
+
+      fd = srt_memfd_new ("srt-text", mount->source, strlen (mount->source), error);
+      if (fd < 0)
+        return NULL;
+      g_array_append_val (fds, fd);
+    }
+
+  return g_steal_pointer (&fds);
+}
+
 /* @fds are the child's descriptors, by number. Returns 0 or an errno. */
 static int
-spawn (const SrtBwrapOptions *options, const int *fds, pid_t *pid)
+spawn (const SrtBwrapOptions *options, const int *fds, int n_fds, pid_t *pid)
 {
   g_autofree char *arguments_fd = g_strdup_printf ("%d", ARGUMENTS_FD);
   g_autofree char *init = g_strdup_printf (
@@ -225,20 +262,20 @@ spawn (const SrtBwrapOptions *options, const int *fds, pid_t *pid)
   char *envp[] = { NULL };
   posix_spawn_file_actions_t actions;
   posix_spawnattr_t attributes;
-  int copies[N_CHILD_FDS];
+  g_autofree int *copies = g_new (int, n_fds);
   sigset_t signals;
   int code = 0;
 
   /* Placing one descriptor must not overwrite the next. */
   posix_spawn_file_actions_init (&actions);
-  for (int i = 0; i < N_CHILD_FDS; i++)
+  for (int i = 0; i < n_fds; i++)
     {
-      copies[i] = fcntl (fds[i], F_DUPFD_CLOEXEC, N_CHILD_FDS);
+      copies[i] = fcntl (fds[i], F_DUPFD_CLOEXEC, n_fds);
       if (code == 0)
         code = copies[i] >= 0 ? posix_spawn_file_actions_adddup2 (&actions, copies[i], i) : errno;
     }
 #ifdef HAVE_POSIX_SPAWN_FILE_ACTIONS_ADDCLOSEFROM_NP
-  posix_spawn_file_actions_addclosefrom_np (&actions, N_CHILD_FDS);
+  posix_spawn_file_actions_addclosefrom_np (&actions, n_fds);
 #endif
 
   /* With every signal blocked, Ctrl-C cannot end bwrap before the command has had its say. It
@@ -256,7 +293,7 @@ spawn (const SrtBwrapOptions *options, const int *fds, pid_t *pid)
   if (code == 0)
     code = posix_spawn (pid, options->program, &actions, &attributes, (char **) argv, envp);
 
-  for (int i = 0; i < N_CHILD_FDS; i++)
+  for (int i = 0; i < n_fds; i++)
     srt_fd_clear (&copies[i]);
   posix_spawnattr_destroy (&attributes);
   posix_spawn_file_actions_destroy (&actions);
@@ -273,6 +310,8 @@ srt_bwrap_spawn (const SrtBwrapOptions *options, GError **error)
   g_auto (SrtFd) null = -1;
   g_auto (SrtFd) child_control = -1;
   g_auto (SrtFd) child_stderr = -1;
+  g_autoptr (GArray) fds = g_array_new (FALSE, FALSE, sizeof (int));
+  g_autoptr (GArray) texts = NULL;
   int pair[2];
   int code;
 
@@ -283,6 +322,10 @@ srt_bwrap_spawn (const SrtBwrapOptions *options, GError **error)
                    options->init_path, g_strerror (errno));
       return NULL;
     }
+
+  texts = store_texts (options->mounts, error);
+  if (texts == NULL)
+    return NULL;
 
   arguments = store_arguments (options, error);
   if (arguments < 0 || !g_unix_open_pipe (pair, FD_CLOEXEC, error))
@@ -299,9 +342,11 @@ srt_bwrap_spawn (const SrtBwrapOptions *options, GError **error)
   self->control_fd = pair[0];
   child_control = pair[1];
 
-  code = spawn (options,
-                (int[N_CHILD_FDS]){ null, null, child_stderr, child_control, init, arguments },
-                &self->pid);
+  g_array_append_vals (
+      fds, (int[FIRST_TEXT_FD]){ null, null, child_stderr, child_control, init, arguments },
+      FIRST_TEXT_FD);
+  g_array_append_vals (fds, texts->data, texts->len);
+  code = spawn (options, (const int *) (gpointer) fds->data, (int) fds->len, &self->pid);
   if (code != 0)
     {
       self->pid = 0;

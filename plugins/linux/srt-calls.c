@@ -34,9 +34,9 @@ const SrtTrap srt_traps[] = {
   { "renameat2",    FILES, { SRT_CALL_RENAME, .start = 1, .path = 2,
                              .second_start = 3, .second_path = 4, .flags = 5 } },
 
-  { "unlink",       FILES, { SRT_CALL_CHANGE, .path = 1, NO_FOLLOW } },
-  { "unlinkat",     FILES, { SRT_CALL_CHANGE, .start = 1, .path = 2, NO_FOLLOW } },
-  { "rmdir",        FILES, { SRT_CALL_CHANGE, .path = 1, NO_FOLLOW } },
+  { "unlink",       FILES, { SRT_CALL_REMOVE, .path = 1 } },
+  { "unlinkat",     FILES, { SRT_CALL_REMOVE, .start = 1, .path = 2 } },
+  { "rmdir",        FILES, { SRT_CALL_REMOVE, .path = 1 } },
   { "truncate",     FILES, { SRT_CALL_CHANGE, .path = 1 } },
   { "truncate64",   FILES, { SRT_CALL_CHANGE, .path = 1 } },
   { "chmod",        FILES, { SRT_CALL_CHANGE, .path = 1 } },
@@ -50,6 +50,9 @@ const SrtTrap srt_traps[] = {
                            { 1, SCMP_CMP_NE, 0 } },
 
   { "umask",        FILES, { SRT_CALL_UMASK } },
+  
+  { "bind",         SRT_SECCOMP_BROKER, { SRT_CALL_BIND } },
+  { "connect",      SRT_SECCOMP_BROKER, { SRT_CALL_CONNECT } },
   { "kill",         SRT_SECCOMP_TRAP_GROUP_SIGNAL, { SRT_CALL_SIGNAL_GROUP }, INT_IS (0, 0) },
 };
 /* clang-format on */

@@ -22,7 +22,7 @@ typedef struct
   SrtTerminal *terminal;
   SrtPlan *plan;
   SrtBwrap *bwrap;
-  int listener_fd;
+  SrtNetwork *network;
 } Launch;
 
 static void
@@ -30,7 +30,7 @@ end_attempt (Launch *self)
 {
   g_clear_pointer (&self->bwrap, srt_bwrap_free);
   g_clear_pointer (&self->plan, srt_plan_free);
-  srt_fd_clear (&self->listener_fd);
+  g_clear_pointer (&self->network, srt_network_free);
 }
 
 static void
@@ -72,7 +72,7 @@ await_start (Launch *self, GError **error)
         return result < 0 ? srt_throw_errno (error, "hear from the sandbox")
                           : explain_failure (self, 0, error);
 
-      if (message.type == SRT_MESSAGE_STARTED && self->listener_fd >= 0)
+      if (message.type == SRT_MESSAGE_STARTED && srt_network_is_bound (self->network))
         return TRUE;
 
       if (message.type == SRT_MESSAGE_FAILED)
@@ -82,11 +82,13 @@ await_start (Launch *self, GError **error)
           return srt_throw_errno (error, action);
         }
 
-      if (message.type != SRT_MESSAGE_LISTENER || self->listener_fd >= 0)
+      if (message.type != SRT_MESSAGE_SOCKET || srt_network_is_bound (self->network))
         return explain_failure (self, message.type == SRT_MESSAGE_OBSTACLE ? message.value : 0,
                                 error);
 
-      self->listener_fd = g_steal_fd (&fd);
+      if (!srt_network_bind_next (self->network, self->bwrap->control_fd, g_steal_fd (&fd),
+                                  message.value, error))
+        return FALSE;
     }
 }
 
@@ -105,7 +107,7 @@ attempt (Launch *self, GError **error)
       (self->bwrap = srt_bwrap_spawn (&options, error)) == NULL)
     return FALSE;
 
-  self->plan = srt_plan_new (self->job, self->terminal, &level, error);
+  self->plan = srt_plan_new (self->job, self->terminal, &level, self->init_path, error);
   if (self->plan == NULL)
     return FALSE;
   if (self->trial)
@@ -115,7 +117,11 @@ attempt (Launch *self, GError **error)
   if (self->bwrap == NULL && (self->bwrap = srt_bwrap_spawn (&options, error)) == NULL)
     return FALSE;
 
-  return srt_plan_send (self->plan, self->terminal, self->bwrap->control_fd, error) &&
+  self->network = srt_network_new (self->job, level.why_no_broker == NULL, error);
+
+  return self->network != NULL &&
+         srt_network_request (self->network, self->bwrap->control_fd, error) &&
+         srt_plan_send (self->plan, self->terminal, self->bwrap->control_fd, error) &&
          await_start (self, error);
 }
 
@@ -148,7 +154,7 @@ start (Launch *self, GError **error)
 gboolean
 srt_launch (SrtJob *job, const char *init_path, SrtObstacles *obstacles, GError **error)
 {
-  g_auto (Launch) self = { job, init_path, *obstacles, .listener_fd = -1 };
+  g_auto (Launch) self = { job, init_path, *obstacles };
   const char *why_no_broker;
 
   if (!start (&self, error))
@@ -162,7 +168,7 @@ srt_launch (SrtJob *job, const char *init_path, SrtObstacles *obstacles, GError 
     g_debug ("There is no broker, because %s", why_no_broker);
 
   srt_supervision_begin (job, g_steal_pointer (&self.bwrap), g_steal_pointer (&self.terminal),
-                         g_steal_fd (&self.listener_fd));
+                         g_steal_pointer (&self.network));
   return TRUE;
 }
 
@@ -170,7 +176,7 @@ srt_launch (SrtJob *job, const char *init_path, SrtObstacles *obstacles, GError 
 gboolean
 srt_launch_trial (SrtJob *job, const char *init_path, GString *report, GError **error)
 {
-  g_auto (Launch) self = { job, init_path, .trial = TRUE, .listener_fd = -1 };
+  g_auto (Launch) self = { job, init_path, .trial = TRUE };
   gboolean started = start (&self, error);
 
   if (self.program != NULL)

@@ -69,9 +69,11 @@ can_see_mount_roots (void)
 void
 srt_level_describe (const SrtLevel *level, GString *report)
 {
-  g_autofree char *no_broker = g_strdup_printf ("There is none, because %s. Absent names can be "
-                                                "created, and refused writes are not reported.",
-                                                level->why_no_broker);
+  g_autofree char *no_broker =
+      g_strdup_printf ("There is none, because %s. Absent names can be created, refused writes are "
+                       "not reported, Unix sockets are refused, and only ssh and programs that "
+                       "heed the proxy variables reach the network.",
+                       level->why_no_broker);
 
   add_line (report, TRUE, "user, mount, PID and network namespaces", NULL);
   add_line (report, TRUE, "the system call filter", NULL);

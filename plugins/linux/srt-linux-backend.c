@@ -24,7 +24,7 @@ describe (SrtBackend *backend, SrtJob *job, GError **error)
 
   /* A plan can be shown without bwrap, but where there is one it is protected. */
   g_free (srt_bwrap_find (job, NULL));
-  plan = srt_plan_new (job, terminal, &level, error);
+  plan = srt_plan_new (job, terminal, &level, SRT_LINUX_BACKEND (backend)->init_path, error);
 
   return plan != NULL ? srt_plan_describe (plan) : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "srt-linux-util.h"
 
+#include <netinet/in.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -95,4 +96,36 @@ srt_source_clear (GSource **source)
   if (*source != NULL)
     g_source_destroy (*source);
   g_clear_pointer (source, g_source_unref);
+}
+
+/* Sets errno on failure. */
+gboolean
+srt_bind_loopback (int fd, int family, guint16 port)
+{
+  struct sockaddr_in v4 = { AF_INET, g_htons (port), { g_htonl (INADDR_LOOPBACK) } };
+  struct sockaddr_in6 v6 = { AF_INET6, g_htons (port), 0, IN6ADDR_LOOPBACK_INIT };
+  static const int on = 1;
+
+  setsockopt (fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  if (family == AF_INET)
+    return bind (fd, (struct sockaddr *) &v4, sizeof v4) == 0;
+
+  return bind (fd, (struct sockaddr *) &v6, sizeof v6) == 0;
+}
+
+/* For the messages that come before the start. */
+gboolean
+srt_tell_init (int control_fd,
+               SrtMessageType type,
+               int value,
+               const char *text,
+               int fd,
+               GError **error)
+{
+  /* If bwrap has gone, what it printed says more than this error. */
+  if (srt_message_send (control_fd, type, value, text, fd, 0) || errno == EPIPE ||
+      errno == ECONNRESET)
+    return TRUE;
+
+  return srt_throw_errno (error, "write to the sandbox");
 }

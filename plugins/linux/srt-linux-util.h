@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "srt-protocol.h"
+
 #include <errno.h>
 #include <glib-unix.h>
 #include <sandbox-runtime.h>
@@ -30,3 +32,10 @@ gboolean srt_throw_errno (GError **error, const char *action);
 int srt_memfd_new (const char *name, gconstpointer data, gsize length, GError **error);
 GSource *srt_watch_fd (GMainContext *context, int fd, GUnixFDSourceFunc func, gpointer data);
 void srt_source_clear (GSource **source);
+gboolean srt_bind_loopback (int fd, int family, guint16 port);
+gboolean srt_tell_init (int control_fd,
+                        SrtMessageType type,
+                        int value,
+                        const char *text,
+                        int fd,
+                        GError **error);

@@ -5,7 +5,7 @@
 
 #include "srt-linux-violations.h"
 #include "srt-linux-util.h"
-#include "srt-protocol.h"
+#include "srt-socket-rules.h"
 
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -45,6 +45,15 @@ report_file (SrtJob *job, SrtMessageType type, const char *path)
 
   decision = srt_file_map_check (srt_job_get_file_map (job), path,
                                  is_read ? SRT_ACCESS_READ : SRT_ACCESS_WRITE);
+  if (type == SRT_MESSAGE_REMOVAL_REFUSED &&
+      (srt_decision_is_allowed (decision) || srt_decision_get_missing_entry (decision, NULL, NULL)))
+    {
+      g_autofree char *parent = g_path_get_dirname (path);
+
+      srt_decision_unref (decision);
+      decision = srt_file_map_check (srt_job_get_file_map (job), parent, SRT_ACCESS_WRITE);
+    }
+
   if (srt_decision_is_allowed (decision) && type == SRT_MESSAGE_GUARDED)
     {
       srt_decision_unref (decision);
@@ -69,8 +78,10 @@ read_reports (Watch *self, guint limit)
         return;
 
       if (message.type == SRT_MESSAGE_READ_REFUSED || message.type == SRT_MESSAGE_WRITE_REFUSED ||
-          message.type == SRT_MESSAGE_GUARDED)
+          message.type == SRT_MESSAGE_REMOVAL_REFUSED || message.type == SRT_MESSAGE_GUARDED)
         report_file (self->job, message.type, message.text);
+      else if (message.type == SRT_MESSAGE_SOCKET_REFUSED)
+        srt_socket_rules_report (self->job, message.text);
     }
 }
 

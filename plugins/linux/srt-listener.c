@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Accepts, on the traffic thread, from a socket that listens inside the sandbox. */
+/* Accepts, on the traffic thread, from a socket that listens. */
 
 #include "srt-listener.h"
 #include "srt-linux-util.h"
@@ -13,7 +13,8 @@
 
 struct _SrtListener
 {
-  SrtJob *job; /* not owned */
+  SrtListenerFunc func;
+  gpointer user_data;
   int fd;
   int spare_fd;
   GSource *source;
@@ -60,7 +61,7 @@ accept_up_to (SrtListener *self, guint limit)
 
       socket = g_socket_new_from_fd (fd, NULL);
       if (socket != NULL)
-        srt_job_serve (self->job, socket);
+        self->func (socket, self->user_data);
     }
 }
 
@@ -73,15 +74,16 @@ on_readable (int fd, GIOCondition condition, gpointer data)
 
 /* Takes @fd. */
 SrtListener *
-srt_listener_new (SrtJob *job, int fd)
+srt_listener_new (GMainContext *context, int fd, SrtListenerFunc func, gpointer user_data)
 {
   SrtListener *self = g_new (SrtListener, 1);
 
-  self->job = job;
+  self->func = func;
+  self->user_data = user_data;
   self->fd = fd;
   self->spare_fd = open ("/dev/null", O_RDONLY | O_CLOEXEC);
   g_unix_set_fd_nonblocking (fd, TRUE, NULL);
-  self->source = srt_watch_fd (srt_job_get_context (job), fd, on_readable, self);
+  self->source = srt_watch_fd (context, fd, on_readable, self);
 
   return self;
 }

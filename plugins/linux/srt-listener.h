@@ -2,10 +2,13 @@
 
 #pragma once
 
-#include <sandbox-runtime.h>
+#include <gio/gio.h>
 
 typedef struct _SrtListener SrtListener;
 
-SrtListener *srt_listener_new (SrtJob *job, int fd);
+typedef void (*SrtListenerFunc) (GSocket *socket, gpointer user_data);
+
+SrtListener *
+srt_listener_new (GMainContext *context, int fd, SrtListenerFunc func, gpointer user_data);
 void srt_listener_drain (SrtListener *self);
 void srt_listener_free (SrtListener *self);

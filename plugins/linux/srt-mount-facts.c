@@ -4,6 +4,7 @@
 
 #include "srt-mount-facts.h"
 #include "srt-linux-util.h"
+#include "srt-system-files.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -122,7 +123,7 @@ list_kernel_files (SrtJob *job, gboolean nested)
 }
 
 static gboolean
-list_devices (SrtPolicy *policy, GArray *devices, GStringChunk *strings, GError **error)
+list_devices (SrtPolicy *policy, GArray *additions, GStringChunk *strings, GError **error)
 {
   g_autoptr (GVariant) entries = srt_policy_lookup (policy, "filesystem.allowDevices");
   g_autofree const char **paths = g_variant_get_strv (entries, NULL);
@@ -132,7 +133,7 @@ list_devices (SrtPolicy *policy, GArray *devices, GStringChunk *strings, GError 
       g_autofree char *path = g_canonicalize_filename (*entry, "/");
       g_autofree char *real = realpath (path, NULL);
       g_autofree char *shown = srt_printable (*entry);
-      SrtPlace place = { g_string_chunk_insert (strings, path) };
+      SrtAddition device = { g_string_chunk_insert (strings, path), .kind = SRT_MOUNT_DEVICE };
 
       if (!g_str_has_prefix (path, "/dev/") ||
           (real != NULL &&
@@ -150,10 +151,10 @@ list_devices (SrtPolicy *policy, GArray *devices, GStringChunk *strings, GError 
       if (real == NULL)
         continue;
 
-      place.type =
+      device.type =
           g_file_test (real, G_FILE_TEST_IS_DIR) ? G_FILE_TYPE_DIRECTORY : G_FILE_TYPE_SPECIAL;
-      place.link_target = g_string_chunk_insert (strings, real);
-      g_array_append_val (devices, place);
+      device.source = g_string_chunk_insert (strings, real);
+      g_array_append_val (additions, device);
     }
 
   return TRUE;
@@ -161,12 +162,16 @@ list_devices (SrtPolicy *policy, GArray *devices, GStringChunk *strings, GError 
 
 /* This also sets the job's TMPDIR. */
 GArray *
-srt_mounts_for_job (SrtJob *job, const char *console, GError **error)
+srt_mounts_for_job (SrtJob *job,
+                    const char *console,
+                    gboolean has_broker,
+                    const char *init_path,
+                    GError **error)
 {
   g_autoptr (SrtPolicy) policy = srt_job_dup_policy (job);
   gboolean nested = srt_policy_get_boolean (policy, "allowNestedUserNamespaces");
   g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (SrtPlace));
-  g_autoptr (GArray) devices = g_array_new (FALSE, FALSE, sizeof (SrtPlace));
+  g_autoptr (GArray) additions = g_array_new (FALSE, FALSE, sizeof (SrtAddition));
   g_autoptr (GStringChunk) strings = g_string_chunk_new (4096);
   g_auto (GStrv) kernel_files = list_kernel_files (job, nested);
   SrtMountFacts facts = {
@@ -176,13 +181,15 @@ srt_mounts_for_job (SrtJob *job, const char *console, GError **error)
     .spoil_kernel_trees = nested && geteuid () == 0,
   };
 
-  if (!check_working_directory (job, error) || !list_devices (policy, devices, strings, error))
+  if (!check_working_directory (job, error) || !list_devices (policy, additions, strings, error))
     return NULL;
 
   /* The host's /dev/pts is out of sight, and ttyname() must find the terminal somewhere. */
   if (console != NULL)
     g_array_append_vals (
-        devices, &(SrtPlace){ "/dev/console", G_FILE_TYPE_SPECIAL, .link_target = console }, 1);
+        additions, &(SrtAddition){ "/dev/console", G_FILE_TYPE_SPECIAL, SRT_MOUNT_DEVICE, console },
+        1);
+  srt_system_files_add (additions, strings, has_broker, init_path);
 
   if (srt_path_contains ("/dev/shm", facts.working_directory.path))
     facts.working_directory.access =
@@ -191,8 +198,8 @@ srt_mounts_for_job (SrtJob *job, const char *console, GError **error)
   srt_file_map_foreach_path (srt_job_get_file_map (job), add_place, &(Places){ places, strings });
   facts.places = (const SrtPlace *) (gpointer) places->data;
   facts.n_places = places->len;
-  facts.devices = (const SrtPlace *) (gpointer) devices->data;
-  facts.n_devices = devices->len;
+  facts.additions = (const SrtAddition *) (gpointer) additions->data;
+  facts.n_additions = additions->len;
   facts.private_tmpdir = choose_tmpdir (job, facts.private_tmp);
 
   return srt_mount_plan_new (&facts, error);

@@ -4,4 +4,8 @@
 
 #include "srt-mount-plan.h"
 
-GArray *srt_mounts_for_job (SrtJob *job, const char *console, GError **error);
+GArray *srt_mounts_for_job (SrtJob *job,
+                            const char *console,
+                            gboolean has_broker,
+                            const char *init_path,
+                            GError **error);

@@ -49,6 +49,7 @@ static const char *const kind_names[] = {
   [SRT_MOUNT_DEVICE] = "device",
   [SRT_MOUNT_HIDE_DIRECTORY] = "hide-dir",
   [SRT_MOUNT_HIDE_FILE] = "hide-file",
+  [SRT_MOUNT_TEXT] = "text",
   [SRT_MOUNT_SCREEN] = "screen",
   [SRT_MOUNT_PRIVATE] = "private",
   [SRT_MOUNT_DEV] = "dev",
@@ -153,6 +154,9 @@ static void
 plan_own (Planner *planner, Frame *frame, const Stop *stop)
 {
   SrtPlace place = stop->place;
+
+  if (stop->kind == SRT_MOUNT_TEXT && frame->ground != GROUND_HOST)
+    return;
 
   /* A directory of devices has brought this one already. */
   if (stop->kind == SRT_MOUNT_DEVICE && frame->ground == GROUND_DEVICES)
@@ -289,9 +293,13 @@ list_stops (const SrtMountFacts *facts)
   if (facts->working_directory.access != SRT_ACCESS_NONE)
     g_array_append_val (stops, working_directory);
 
-  for (gsize i = 0; i < facts->n_devices; i++)
+  for (gsize i = 0; i < facts->n_additions; i++)
     {
-      Stop stop = { facts->devices[i], .own = TRUE, .kind = SRT_MOUNT_DEVICE };
+      const SrtAddition *addition = &facts->additions[i];
+      Stop stop = { { addition->path, addition->type, .link_target = addition->source },
+                    .own = TRUE,
+                    .kind = addition->kind,
+                    .rank = addition->kind == SRT_MOUNT_TEXT ? 2 : 0 };
 
       g_array_append_val (stops, stop);
     }
@@ -347,8 +355,9 @@ srt_mount_plan_to_string (GArray *mounts)
   for (guint i = 0; i < mounts->len; i++)
     {
       const SrtMount *mount = &g_array_index (mounts, SrtMount, i);
-      g_autofree char *line =
-          g_strconcat (mount->path, mount->source != NULL ? " -> " : NULL, mount->source, NULL);
+      g_autofree char *line = g_strconcat (
+          mount->path, mount->source != NULL && mount->kind != SRT_MOUNT_TEXT ? " -> " : NULL,
+          mount->source, NULL);
       g_autofree char *shown = srt_printable (line);
 
       g_string_append_printf (text, "  %-9s %s\n", kind_names[mount->kind], shown);

@@ -20,13 +20,22 @@ typedef struct
   const char *link_target;
 } SrtPlace;
 
+/* Something that the backend puts in, whatever the map says. */
+typedef struct
+{
+  const char *path;
+  GFileType type;
+  SrtMountKind kind; /* SRT_MOUNT_TEXT is left out where the map hides the path */
+  const char *source;
+} SrtAddition;
+
 typedef struct
 {
   const SrtPlace *places; /* in the file map's order */
   gsize n_places;
   SrtPlace working_directory; /* shown even below /dev/shm, unless its access is NONE */
-  const SrtPlace *devices;    /* each from its link_target */
-  gsize n_devices;
+  const SrtAddition *additions;
+  gsize n_additions;
   const char *const *kernel_files; /* to make read-only; may be NULL */
   gboolean private_tmp;            /* the map has /tmp as hidden */
   gboolean private_tmpdir;         /* make SRT_PRIVATE_TMPDIR */
@@ -40,7 +49,7 @@ typedef struct
 {
   SrtMountKind kind;
   char *path;
-  char *source; /* what a link or a device leads to, if that is not the same path */
+  char *source; /* the second string of SrtMountKind, or NULL */
 } SrtMount;
 
 GArray *srt_mount_plan_new (const SrtMountFacts *facts, GError **error);

@@ -102,6 +102,9 @@ store_records (const SrtPlan *plan, GError **error)
       add_string (bytes, SRT_RECORD_GUARD, guard->kind, guard->pattern);
     }
 
+  for (char **path = plan->socket_places; path != NULL && *path != NULL; path++)
+    add_string (bytes, SRT_RECORD_SOCKET_PLACE, 0, *path);
+
   return srt_memfd_new ("srt-plan", bytes->data, bytes->len, error);
 }
 
@@ -128,17 +131,6 @@ get_path_to_reopen (SrtJob *job, int fd)
   return g_steal_pointer (&path);
 }
 
-static gboolean
-send_fd (int control_fd, SrtMessageType type, int value, const char *text, int fd, GError **error)
-{
-  /* If bwrap has gone, what it printed says more than this error. */
-  if (srt_message_send (control_fd, type, value, text, fd, 0) || errno == EPIPE ||
-      errno == ECONNRESET)
-    return TRUE;
-
-  return srt_throw_errno (error, "pass a descriptor into the sandbox");
-}
-
 gboolean
 srt_plan_send (const SrtPlan *plan, const SrtTerminal *terminal, int control_fd, GError **error)
 {
@@ -153,15 +145,15 @@ srt_plan_send (const SrtPlan *plan, const SrtTerminal *terminal, int control_fd,
     {
       g_autofree char *path = get_path_to_reopen (plan->job, source);
 
-      if (!send_fd (control_fd, SRT_MESSAGE_DESCRIPTOR, target, path, source, error))
+      if (!srt_tell_init (control_fd, SRT_MESSAGE_DESCRIPTOR, target, path, source, error))
         return FALSE;
     }
 
   if (terminal->mode == SRT_TERMINAL_OWNED &&
-      !send_fd (control_fd, SRT_MESSAGE_TERMINAL, 0, NULL, terminal->fd, error))
+      !srt_tell_init (control_fd, SRT_MESSAGE_TERMINAL, 0, NULL, terminal->fd, error))
     return FALSE;
-  if (events_fd >= 0 && !send_fd (control_fd, SRT_MESSAGE_EVENTS, 0, NULL, events_fd, error))
+  if (events_fd >= 0 && !srt_tell_init (control_fd, SRT_MESSAGE_EVENTS, 0, NULL, events_fd, error))
     return FALSE;
 
-  return send_fd (control_fd, SRT_MESSAGE_PLAN, plan->flags, NULL, records, error);
+  return srt_tell_init (control_fd, SRT_MESSAGE_PLAN, plan->flags, NULL, records, error);
 }

@@ -3,6 +3,7 @@
 #include "srt-plan.h"
 #include "srt-linux-util.h"
 #include "srt-mount-facts.h"
+#include "srt-socket-rules.h"
 
 typedef struct
 {
@@ -87,6 +88,29 @@ plan_broker (SrtPlan *self)
   self->seccomp |= SRT_SECCOMP_BROKER;
 }
 
+static void
+plan_unix_sockets (SrtPlan *self)
+{
+  if (srt_policy_get_boolean (self->policy, "network.allowAllUnixSockets"))
+    {
+      self->flags |= SRT_PLAN_ALL_UNIX_SOCKETS;
+      return;
+    }
+
+  self->socket_places = srt_socket_rules_resolve (self->job);
+  self->seccomp |= SRT_SECCOMP_NO_UNIX_DATAGRAMS;
+  if (self->level.why_no_broker == NULL)
+    return;
+
+  self->seccomp |= SRT_SECCOMP_NO_UNIX_SOCKETS;
+  if (self->socket_places[0] != NULL)
+    srt_job_warn (self->job,
+                  "network.allowUnixSockets has no effect, and every Unix socket is refused: there "
+                  "is no broker, because %s",
+                  self->level.why_no_broker);
+  g_clear_pointer (&self->socket_places, g_strfreev);
+}
+
 /* kill(0, ...) would reach the members of the group that are outside. */
 static SrtSeccompFlags
 plan_shared_group (const SrtLevel *level)
@@ -101,7 +125,11 @@ plan_shared_group (const SrtLevel *level)
 
 /* This also completes the job's environment. */
 SrtPlan *
-srt_plan_new (SrtJob *job, const SrtTerminal *terminal, const SrtLevel *level, GError **error)
+srt_plan_new (SrtJob *job,
+              const SrtTerminal *terminal,
+              const SrtLevel *level,
+              const char *init_path,
+              GError **error)
 {
   g_autoptr (SrtPlan) self = g_new0 (SrtPlan, 1);
 
@@ -119,14 +147,15 @@ srt_plan_new (SrtJob *job, const SrtTerminal *terminal, const SrtLevel *level, G
   if (level->landlock_abi > 0)
     self->flags |= SRT_PLAN_LANDLOCK;
 
-  self->seccomp = SRT_SECCOMP_NO_UNIX_SOCKETS;
   if (!srt_policy_get_boolean (self->policy, "allowNestedUserNamespaces"))
     self->seccomp |= SRT_SECCOMP_NO_NAMESPACES;
   if (terminal->mode == SRT_TERMINAL_SHARED)
     self->seccomp |= plan_shared_group (level);
   plan_broker (self);
+  plan_unix_sockets (self);
 
-  self->mounts = srt_mounts_for_job (job, terminal->console, error);
+  self->mounts =
+      srt_mounts_for_job (job, terminal->console, level->why_no_broker == NULL, init_path, error);
   if (self->mounts == NULL || !plan_guards (self, error))
     return NULL;
 
@@ -140,6 +169,7 @@ srt_plan_free (SrtPlan *self)
 {
   g_clear_pointer (&self->mounts, g_array_unref);
   g_array_unref (self->guards);
+  g_strfreev (self->socket_places);
   g_object_unref (self->policy);
   g_free (self);
 }
@@ -157,6 +187,14 @@ srt_plan_describe (const SrtPlan *self)
   g_string_append_printf (text, "command: %s\ndirectory: %s\n", command, directory);
   g_string_append_printf (text, "network: a loopback of its own, with the proxy at 127.0.0.1:%d\n",
                           SRT_PROXY_PORT);
+  if (self->flags & SRT_PLAN_BROKER)
+    g_string_append (text, "  any other TCP connection goes to the same filter\n");
+  for (char **path = self->socket_places; path != NULL && *path != NULL; path++)
+    {
+      g_autofree char *shown = srt_printable (*path);
+
+      g_string_append_printf (text, "  the host's Unix sockets at %s\n", shown);
+    }
   g_string_append_printf (text, "mounts:\n%s", mounts);
 
   g_string_append (text, (self->flags & SRT_PLAN_GUARD) ? "names guarded and watched:\n"

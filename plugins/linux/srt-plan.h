@@ -20,14 +20,18 @@ typedef struct
   SrtJob *job; /* not owned */
   SrtPolicy *policy;
   SrtLevel level;
-  GArray *mounts; /* SrtMount */
-  GArray *guards; /* SrtGuard */
+  GArray *mounts;      /* SrtMount */
+  GArray *guards;      /* SrtGuard */
+  GStrv socket_places; /* or NULL */
   SrtPlanFlags flags;
   SrtSeccompFlags seccomp;
 } SrtPlan;
 
-SrtPlan *
-srt_plan_new (SrtJob *job, const SrtTerminal *terminal, const SrtLevel *level, GError **error);
+SrtPlan *srt_plan_new (SrtJob *job,
+                       const SrtTerminal *terminal,
+                       const SrtLevel *level,
+                       const char *init_path,
+                       GError **error);
 void srt_plan_free (SrtPlan *self);
 char *srt_plan_describe (const SrtPlan *self);
 

@@ -68,7 +68,7 @@ srt_message_receive (int socket_fd, SrtMessage *message, int *fd, int flags)
   if (packet.msg_controllen >= CMSG_LEN (sizeof *fd) && control.header.cmsg_type == SCM_RIGHTS)
     memcpy (fd, CMSG_DATA (&control.header), sizeof *fd);
 
-  if ((size_t) length >= HEADER_SIZE && (packet.msg_flags & (MSG_TRUNC | MSG_CTRUNC)) == 0)
+  if ((size_t) length >= HEADER_SIZE && (packet.msg_flags & MSG_TRUNC) == 0)
     {
       ((char *) message)[length] = '\0';
       return 1;
@@ -77,7 +77,7 @@ srt_message_receive (int socket_fd, SrtMessage *message, int *fd, int flags)
   if (*fd >= 0)
     close (*fd);
   *fd = -1;
-  errno = (packet.msg_flags & MSG_CTRUNC) != 0 ? EMFILE : EPROTO;
+  errno = EPROTO;
 
   return length == 0 ? 0 : -1;
 }

@@ -2,8 +2,9 @@
 
 /* What the backend and srt-init say to each other. Both come from one build.
  *
- * The control socket is a SOCK_SEQPACKET pair. The host sends the command's descriptors and then
- * the plan; srt-init answers with its listener and STARTED, or with why not. srt-init ends the
+ * The control socket is a SOCK_SEQPACKET pair. The host asks for sockets, and sends the
+ * command's descriptors and then the plan. srt-init answers with the sockets and, once those are
+ * bound, with STARTED or with why not. srt-init ends the
  * sandbox when the socket closes. The host trusts nothing that it receives. */
 
 #pragma once
@@ -22,6 +23,12 @@
 
 /* Above the ephemeral range, and away from the ports that servers like. */
 #define SRT_PROXY_PORT 61080
+#define SRT_DNS_PORT 53
+
+/* Under this name, srt-init is ssh's ProxyCommand. */
+#define SRT_TUNNEL_PROGRAM "/dev/srt/tunnel"
+
+#define SRT_SOCKET_KIND(family, type) ((family) << 8 | (type))
 
 typedef enum
 {
@@ -29,12 +36,15 @@ typedef enum
   SRT_MESSAGE_DESCRIPTOR = 1, /* value: its number in the command; text: a path to reopen */
   SRT_MESSAGE_TERMINAL,       /* the controlling terminal */
   SRT_MESSAGE_EVENTS,         /* the socket for reports */
+  SRT_MESSAGE_CONNECTIONS,    /* the socket for connections */
+  SRT_MESSAGE_MAKE_SOCKET,    /* value: SRT_SOCKET_KIND */
+  SRT_MESSAGE_BOUND,          /* the command may start */
   SRT_MESSAGE_PLAN,           /* a file of records; value: SrtPlanFlags */
   SRT_MESSAGE_SIGNAL,         /* value: the signal */
   SRT_MESSAGE_FOREGROUND,     /* give the terminal to the command */
 
   /* From srt-init */
-  SRT_MESSAGE_LISTENER, /* the proxy's listening socket */
+  SRT_MESSAGE_SOCKET, /* the one asked for; or value: errno */
   SRT_MESSAGE_STARTED,
   SRT_MESSAGE_OBSTACLE, /* nothing was run; value: SrtObstacles */
   SRT_MESSAGE_FAILED,   /* the sandbox ends; value: errno; text: what was tried */
@@ -44,7 +54,13 @@ typedef enum
   /* Reports, on their own socket; text: a path */
   SRT_MESSAGE_READ_REFUSED,
   SRT_MESSAGE_WRITE_REFUSED,
+  SRT_MESSAGE_REMOVAL_REFUSED, /* which takes the right to write the parent */
   SRT_MESSAGE_GUARDED,
+  SRT_MESSAGE_SOCKET_REFUSED,
+
+  /* Connections, on their own socket; value: a number that pairs the two */
+  SRT_MESSAGE_CONNECTION, /* the far end; text: "ADDRESS PORT BLOCKING" */
+  SRT_MESSAGE_VERDICT,    /* text: what connect() returns, as 0 or an errno */
 } SrtMessageType;
 
 /* What a machine does not allow. Each has a slower or a weaker way round. */
@@ -79,6 +95,7 @@ typedef enum
   SRT_PLAN_GUARD = 1 << 6,  /* only the broker makes names */
   SRT_PLAN_TRACE_READS = 1 << 7,
   SRT_PLAN_TRIAL = 1 << 8, /* do all but run the command */
+  SRT_PLAN_ALL_UNIX_SOCKETS = 1 << 9,
 } SrtPlanFlags;
 
 /* The plan's records. Each holds a string, unless it says otherwise. */
@@ -89,8 +106,9 @@ typedef enum
   SRT_RECORD_DIRECTORY,
   SRT_RECORD_IGNORED_SIGNAL, /* value: a signal that the command starts out ignoring */
   SRT_RECORD_SYSCALL_FILTER, /* a BPF program */
-  SRT_RECORD_MOUNT,          /* value: SrtMountKind; a path, and a second one or "" */
+  SRT_RECORD_MOUNT,          /* value: SrtMountKind; a path, and a second string */
   SRT_RECORD_GUARD,          /* value: SrtGuardKind; a pattern as in srt-glob.h, from the root */
+  SRT_RECORD_SOCKET_PLACE,   /* the host's sockets at or beneath this path may be reached */
   SRT_RECORD_ARCH,           /* a uint32_t: what seccomp calls srt-init's own ABI */
   SRT_RECORD_CALLS,          /* SrtCall items */
 } SrtRecordType;
@@ -113,7 +131,10 @@ typedef enum
   SRT_CALL_SYMLINK,
   SRT_CALL_LINK,
   SRT_CALL_RENAME,
-  SRT_CALL_CHANGE, /* removes or alters what exists */
+  SRT_CALL_REMOVE,
+  SRT_CALL_CHANGE, /* alters what exists */
+  SRT_CALL_BIND,
+  SRT_CALL_CONNECT,
   SRT_CALL_UMASK,
   SRT_CALL_SIGNAL_GROUP,
 } SrtCallKind;
@@ -149,14 +170,17 @@ typedef struct
 
 typedef enum
 {
-  /* The host's tree at the same path */
+  /* The host's tree, at the second path if there is one and else at the same */
   SRT_MOUNT_READ,
   SRT_MOUNT_WRITE,
-  SRT_MOUNT_DEVICE, /* with its devices, and from the second path if there is one */
+  SRT_MOUNT_DEVICE, /* with its devices */
 
   /* Something with no permissions, over what is there */
   SRT_MOUNT_HIDE_DIRECTORY,
   SRT_MOUNT_HIDE_FILE,
+
+  /* A read-only file that holds the second string, over what is there */
+  SRT_MOUNT_TEXT,
 
   /* The sandbox's own file systems */
   SRT_MOUNT_SCREEN,  /* hides a directory, but can be passed through to mounts beneath */
@@ -187,5 +211,5 @@ bool srt_message_send (int socket_fd,
                        int flags);
 
 /* Receives one message, with its text terminated, and sets @fd to the descriptor that came with it
- * or to -1. Returns 1, or 0 at the end, or -1 with errno set. */
+ * or to -1, as when there was no room for it. Returns 1, or 0 at the end, or -1 with errno set. */
 int srt_message_receive (int socket_fd, SrtMessage *message, int *fd, int flags);

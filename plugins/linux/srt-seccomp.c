@@ -46,6 +46,8 @@ static const char keyring[] = "the kernel keyring, which is shared with the host
 static const char terminal[] = "pushing input into the terminal";
 static const char families[] = "socket families that a network namespace may not confine";
 static const char unix_sockets[] = "Unix sockets, which reach the host's services by path";
+static const char datagrams[] =
+    "Unix datagram sockets, which can send to any path without connecting";
 static const char namespaces[] = "new namespaces and mounts";
 static const char group[] = "acting on a process group that reaches outside";
 static const char opaque[] = "calls whose arguments a filter cannot read";
@@ -78,13 +80,18 @@ static const Rule rules[] = {
   { "socketcall", ENOSYS, SRT_SECCOMP_ALWAYS, opaque },
   { "clone3", ENOSYS, SRT_SECCOMP_NO_NAMESPACES, opaque },
 
-  /* A datagram socket can send to any path, even if it was made as one of a pair. The mask
-   * covers SOCK_RAW too, which means the same here. */
   { "socket", EPERM, SRT_SECCOMP_NO_UNIX_SOCKETS, unix_sockets, { INT_IS (0, AF_UNIX) } },
+
+  /* Even one of a pair. The mask covers SOCK_RAW too, which means the same here. */
+  { "socket",
+    EPERM,
+    SRT_SECCOMP_NO_UNIX_DATAGRAMS,
+    datagrams,
+    { INT_IS (0, AF_UNIX), MASKED_IS (1, SOCKET_TYPE_MASK & ~1, SOCK_DGRAM) } },
   { "socketpair",
     EPERM,
-    SRT_SECCOMP_NO_UNIX_SOCKETS,
-    unix_sockets,
+    SRT_SECCOMP_NO_UNIX_DATAGRAMS,
+    datagrams,
     { MASKED_IS (1, SOCKET_TYPE_MASK & ~1, SOCK_DGRAM) } },
 
   /* Without a user namespace of its own, the command has no right to any other kind. */

@@ -15,6 +15,7 @@ typedef enum
   SRT_SECCOMP_TRAP_GROUP_SIGNAL = 1 << 5,
   SRT_SECCOMP_TRAP_WRITES = 1 << 6,
   SRT_SECCOMP_TRAP_READS = 1 << 7,
+  SRT_SECCOMP_NO_UNIX_DATAGRAMS = 1 << 8,
 } SrtSeccompFlags;
 
 typedef struct

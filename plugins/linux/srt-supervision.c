@@ -4,7 +4,6 @@
 
 #include "srt-supervision.h"
 #include "srt-linux-util.h"
-#include "srt-listener.h"
 
 #include <signal.h>
 #include <sys/socket.h>
@@ -15,8 +14,7 @@ typedef struct
   SrtJob *job;
   SrtBwrap *bwrap;
   SrtTerminal *terminal;
-  int listener_fd;
-  SrtListener *listener;
+  SrtNetwork *network;
   GSource *control_source;
   GSource *exit_source;
   int wait_status;
@@ -67,6 +65,10 @@ read_message (Supervision *self)
     {
       handle_stop (self, message.value);
     }
+  else if (result > 0 && message.type == SRT_MESSAGE_SOCKET)
+    {
+      srt_publisher_take_socket (srt_network_get_publisher (self->network), g_steal_fd (&fd));
+    }
   else if (result > 0 && message.type == SRT_MESSAGE_FAILED)
     {
       g_autofree char *action = srt_printable (message.text);
@@ -110,8 +112,7 @@ finish (Supervision *self)
   g_object_set_qdata (G_OBJECT (job), supervision_quark (), NULL);
   srt_source_clear (&self->control_source);
   srt_source_clear (&self->exit_source);
-  srt_listener_drain (self->listener);
-  srt_listener_free (self->listener);
+  srt_network_free (self->network);
   srt_bwrap_free (self->bwrap);
   srt_terminal_reclaim (self->terminal);
   srt_terminal_free (self->terminal);
@@ -137,21 +138,21 @@ attach (gpointer data)
   Supervision *self = data;
   GMainContext *context = srt_job_get_context (self->job);
 
-  self->listener = srt_listener_new (self->job, g_steal_fd (&self->listener_fd));
+  srt_network_start (self->network, self->bwrap->control_fd);
   self->control_source = srt_watch_fd (context, self->bwrap->control_fd, on_control, self);
   self->exit_source = srt_watch_fd (context, self->bwrap->stderr_fd, on_bwrap_output, self);
 
   return G_SOURCE_REMOVE;
 }
 
-/* Takes @bwrap, @terminal and @listener_fd, and passes them to the traffic thread. */
+/* Takes @bwrap, @terminal and @network, and passes them to the traffic thread. */
 void
-srt_supervision_begin (SrtJob *job, SrtBwrap *bwrap, SrtTerminal *terminal, int listener_fd)
+srt_supervision_begin (SrtJob *job, SrtBwrap *bwrap, SrtTerminal *terminal, SrtNetwork *network)
 {
   Supervision *self = g_new (Supervision, 1);
   g_autoptr (GSource) source = g_idle_source_new ();
 
-  *self = (Supervision){ g_object_ref (job), bwrap, terminal, listener_fd, .wait_status = SIGKILL };
+  *self = (Supervision){ g_object_ref (job), bwrap, terminal, network, .wait_status = SIGKILL };
   g_object_set_qdata (G_OBJECT (job), supervision_quark (), self);
 
   g_source_set_priority (source, G_PRIORITY_HIGH);

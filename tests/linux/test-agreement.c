@@ -12,9 +12,6 @@
 #define DEFAULT_CASES 80
 #define MAX_LINKS 40
 
-/* Whether the backend stops a denied name from being created in a writable directory. */
-#define GUARDS_ABSENT_NAMES TRUE
-
 typedef enum
 {
   ACTION_READ,
@@ -42,7 +39,7 @@ typedef struct
   struct stat info; /* zero if absent */
   gboolean may_read;
   gboolean may_write;
-  gboolean needs_guard;
+
 } Question;
 
 typedef struct
@@ -103,9 +100,6 @@ ask (Fixture *f, SrtFileMap *map, const char *name)
   if (question.real != NULL && stat (question.real, &question.info) != 0)
     {
       g_autofree char *parent = g_path_get_dirname (question.real);
-
-      question.needs_guard =
-          allows (map, parent, SRT_ACCESS_WRITE) && !allows (map, question.real, SRT_ACCESS_WRITE);
     }
 
   return question;
@@ -184,9 +178,6 @@ compare_write (Trial *trial, const Question *question, guint index, const char *
   g_autofree char *mark = g_strdup_printf ("<%u>", index);
   gboolean arrived = contents != NULL && strstr (contents, mark) != NULL;
   Action action = get_write_action (question);
-
-  if (question->needs_guard && !GUARDS_ABSENT_NAMES)
-    return;
 
   if ((compare_outcome (trial, question, action, possible, line) != 0) != arrived)
     add_fault (trial, question, action, arrived ? "the host's file changed" : "it was lost", 0);

@@ -42,7 +42,7 @@ report (SrtMessageType type, const Place *place)
   char path[PATH_MAX];
 
   if (place_get_path (place, path))
-    broker_report (type, 0, path);
+    broker_report (type, path);
 }
 
 /* The host checks each report against the policy, so a guess does no harm. */
@@ -75,15 +75,36 @@ find_guards (const Place *place, GuardSet *set)
   return true;
 }
 
-/* Decides on changing or removing what is at @place. Returns 0 if nothing is against it. A guarded
- * name with no mount on it was made from outside a moment ago, or matches a glob. */
-static int
-check_change (const Request *request, const Place *place)
+/* A guarded name with no mount on it was made from outside: a moment ago, or to match a glob. */
+static bool
+is_guarded (const Request *request, const Place *place)
 {
   autoset GuardSet guards = { 0 };
 
+  return request->guarding && find_guards (place, &guards) &&
+         guard_set_protects (&guards, place->info.stx_mode);
+}
+
+static int
+check_by_descriptor (const Request *request, const Place *place)
+{
+  autoplace Place named = PLACE_INIT;
+
+  named.fd = fcntl (place->fd, F_DUPFD_CLOEXEC, 0);
+  named.info = place->info;
+  if (place_find_own_name (&named, request->caller) && !place_is_read_only (&named) &&
+      is_guarded (request, &named))
+    return refuse (&named);
+
+  return ANSWER_CONTINUE;
+}
+
+/* This and the next decide on what is at @place, and return 0 if nothing is against it. */
+static int
+check_change (const Request *request, const Place *place)
+{
   if (place->in_proc)
-    return ANSWER_CONTINUE;
+    return check_by_descriptor (request, place);
 
   if (place_is_read_only (place))
     {
@@ -92,11 +113,19 @@ check_change (const Request *request, const Place *place)
       return ANSWER_CONTINUE;
     }
 
-  if (request->guarding && find_guards (place, &guards) &&
-      guard_set_protects (&guards, place->info.stx_mode))
-    return refuse (place);
+  return is_guarded (request, place) ? refuse (place) : 0;
+}
 
-  return 0;
+static int
+check_removal (const Request *request, const Place *place)
+{
+  if (place->read_only || place_is_read_only (place))
+    {
+      report (SRT_MESSAGE_REMOVAL_REFUSED, place);
+      return ANSWER_CONTINUE;
+    }
+
+  return is_guarded (request, place) ? refuse (place) : 0;
 }
 
 int
@@ -168,18 +197,21 @@ reopen (const Request *request, const Place *place)
 {
   FdName name = fd_name (place->fd);
   autoclose int fd = -1;
+  bool empties = (request->flags & O_TRUNC) && place->info.stx_size > 0;
 
   if (!S_ISREG (place->info.stx_mode) || place->info.stx_uid != geteuid () ||
-      place->wants_directory)
+      place->wants_directory || (request->flags & (O_ACCMODE | O_TRUNC)) == O_TRUNC)
     return ANSWER_CONTINUE;
 
   /* O_NONBLOCK, so that a lease on the file cannot hold up the broker. */
   fd = openat (get_proc_fd (), name.text,
-               (int) (request->flags & ~(O_CREAT | O_NOFOLLOW)) | O_NONBLOCK | O_CLOEXEC);
+               (int) (request->flags & ~(O_CREAT | O_NOFOLLOW | (empties ? O_TRUNC : 0))) |
+                   O_NONBLOCK | O_CLOEXEC);
   if (fd < 0 || fcntl (fd, F_SETFL, request->flags) != 0)
     return ANSWER_CONTINUE;
 
-  return broker_answer_with_fd (request->caller->id, fd, request->flags & O_CLOEXEC);
+  return (empties ? broker_answer_with_emptied_fd
+                  : broker_answer_with_fd) (request->caller->id, fd, request->flags & O_CLOEXEC);
 }
 
 static int
@@ -225,7 +257,7 @@ open_once (const Request *request, uint64_t resolve)
   int answer = place_find (&place, request->caller, request->start_fd, request->path,
                            !exclusive && !(request->flags & O_NOFOLLOW), resolve);
 
-  if (!writes || (!creates && (answer != 0 || place.fd < 0)))
+  if (!writes || (!creates && (answer != 0 || place.fd < 0)) || (resolve != 0 && answer != 0))
     {
       report_if_hidden (writes ? SRT_MESSAGE_WRITE_REFUSED : SRT_MESSAGE_READ_REFUSED, &place);
       return ANSWER_CONTINUE;
@@ -259,7 +291,8 @@ handle_open (const Request *request, uint64_t resolve)
 {
   int answer = EEXIST;
 
-  if (request->flags & O_PATH)
+  if ((request->flags & O_PATH) ||
+      (request->flags & (O_CREAT | O_DIRECTORY)) == (O_CREAT | O_DIRECTORY))
     return ANSWER_CONTINUE;
   if ((request->flags & (O_ACCMODE | O_CREAT | O_TRUNC)) == O_RDONLY &&
       !(request->plan_flags & SRT_PLAN_TRACE_READS))
@@ -300,7 +333,8 @@ handle_make (const Request *request, mode_t type)
   char target[PATH_MAX];
   int answer;
 
-  if (S_ISLNK (type) && !caller_read_path (caller, caller->arguments[0], target))
+  if (S_ISLNK (type) &&
+      (!caller_read_path (caller, caller->arguments[0], target) || target[0] == '\0'))
     return ANSWER_CONTINUE;
 
   answer = broker_check_creation (caller, &place, find (request, &place, false), type,
@@ -318,16 +352,24 @@ handle_make (const Request *request, mode_t type)
   return answer == 0 ? 0 : errno;
 }
 
+static bool
+ends_in_slash (const char *path)
+{
+  return path[0] != '\0' && path[strlen (path) - 1] == '/';
+}
+
 /* A file with no name yet is known by its descriptor. */
 static int
 find_link_source (const Request *request, Place *source)
 {
   if (request->path[0] != '\0' || !(request->flags & AT_EMPTY_PATH))
-    return find (request, source, request->flags & AT_SYMLINK_FOLLOW);
+    return find (request, source,
+                 (request->flags & AT_SYMLINK_FOLLOW) || ends_in_slash (request->path));
 
   source->in_proc = true;
   source->fd = caller_open_fd (request->caller, request->start_fd);
-  return source->fd >= 0 && statx (source->fd, "", AT_EMPTY_PATH, STATX_TYPE, &source->info) == 0
+  return source->fd >= 0 && statx (source->fd, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_MNT_ID,
+                                   &source->info) == 0
              ? 0
              : errno;
 }
@@ -342,13 +384,16 @@ handle_link (const Request *request)
 
   if (answer == 0 && source.fd < 0)
     answer = ENOENT;
+  if (answer == 0 && source.wants_directory && !S_ISDIR (source.info.stx_mode))
+    answer = ENOTDIR;
   if (request->flags & ~(AT_EMPTY_PATH | AT_SYMLINK_FOLLOW))
     answer = EINVAL;
   if (answer != 0)
     return request->guarding ? answer : ANSWER_CONTINUE;
 
   /* A second name would be a way to write it. One on a read-only mount gets EXDEV below. */
-  if (!source.in_proc && !place_is_read_only (&source) && check_change (request, &source) == EACCES)
+  if ((source.in_proc || !place_is_read_only (&source)) &&
+      check_change (request, &source) == EACCES)
     return EACCES;
 
   answer = broker_check_creation (request->caller, &place, find_second (request, &place),
@@ -367,11 +412,11 @@ check_move (const Request *request, const Place *from, const Place *to)
 {
   autoset GuardSet guards = { 0 };
 
-  if (check_change (request, from) == EACCES)
+  if (check_removal (request, from) == EACCES)
     return EACCES;
 
-  if (place_is_read_only (to))
-    report (SRT_MESSAGE_WRITE_REFUSED, to);
+  if (to->read_only || place_is_read_only (to))
+    report (to->fd >= 0 ? SRT_MESSAGE_REMOVAL_REFUSED : SRT_MESSAGE_WRITE_REFUSED, to);
   else if (request->guarding && (!find_guards (to, &guards) ||
                                  guard_set_refuses_tree (&guards, from->directory_fd, from->name)))
     return refuse (to);
@@ -379,21 +424,36 @@ check_move (const Request *request, const Place *from, const Place *to)
   return 0;
 }
 
+static const char *
+name_as_written (Place *place)
+{
+  size_t length = strlen (place->name);
+
+  if (place->wants_directory && length < sizeof place->name - 1)
+    memcpy (place->name + length, "/", 2);
+
+  return place->name;
+}
+
 static int
 handle_rename (const Request *request)
 {
   autoplace Place from = PLACE_INIT;
   autoplace Place to = PLACE_INIT;
-  int answer = find (request, &from, false);
+  int answer;
 
-  if (answer != 0)
+  if ((request->flags & ~(RENAME_NOREPLACE | RENAME_EXCHANGE | RENAME_WHITEOUT)) ||
+      ((request->flags & RENAME_EXCHANGE) && request->flags != RENAME_EXCHANGE))
+    return EINVAL;
+
+  if ((answer = find (request, &from, false)) != 0)
     report_if_hidden (SRT_MESSAGE_WRITE_REFUSED, &from);
   else if ((answer = find_second (request, &to)) != 0)
     report_if_hidden (SRT_MESSAGE_WRITE_REFUSED, &to);
+  else if (is_dot_or_dot_dot (from.name) || is_dot_or_dot_dot (to.name))
+    return ANSWER_CONTINUE;
   else if (from.fd < 0)
     answer = ENOENT;
-  else if ((from.wants_directory || to.wants_directory) && !S_ISDIR (from.info.stx_mode))
-    answer = ENOTDIR;
   else if (to.fd >= 0 && (request->flags & RENAME_NOREPLACE))
     answer = EEXIST;
   else
@@ -408,23 +468,39 @@ handle_rename (const Request *request)
     return answer;
 
   streak_end ();
-  return syscall (SYS_renameat2, from.directory_fd, from.name, to.directory_fd, to.name,
-                  request->flags) == 0
+  return syscall (SYS_renameat2, from.directory_fd, name_as_written (&from), to.directory_fd,
+                  name_as_written (&to), request->flags) == 0
              ? 0
              : errno;
 }
 
 static int
-handle_change (const Request *request, bool follow)
+handle_existing (const Request *request,
+                 bool follow,
+                 int (*check) (const Request *request, const Place *place))
 {
   autoplace Place place = PLACE_INIT;
 
   if (find (request, &place, follow) != 0 || place.fd < 0)
     report_if_hidden (SRT_MESSAGE_WRITE_REFUSED, &place);
-  else if (check_change (request, &place) == EACCES)
+  else if (check (request, &place) == EACCES)
     return EACCES;
 
   return ANSWER_CONTINUE;
+}
+
+/* The kernel has its own answer for a type that the command may not make. */
+static int
+handle_mknod (const Request *request)
+{
+  mode_t type = request->mode & S_IFMT;
+
+  if (S_ISCHR (type) || S_ISBLK (type))
+    return EPERM;
+
+  return type == 0 || S_ISREG (type) || S_ISFIFO (type) || S_ISSOCK (type)
+             ? handle_make (request, S_IFREG)
+             : ANSWER_CONTINUE;
 }
 
 int
@@ -451,8 +527,7 @@ broker_handle_file_call (Caller *caller, SrtPlanFlags flags)
     case SRT_CALL_MKDIR:
       return handle_make (&request, S_IFDIR);
     case SRT_CALL_MKNOD:
-      return S_ISCHR (request.mode) || S_ISBLK (request.mode) ? EPERM
-                                                              : handle_make (&request, S_IFREG);
+      return handle_mknod (&request);
     case SRT_CALL_SYMLINK:
       return handle_make (&request, S_IFLNK);
     case SRT_CALL_LINK:
@@ -460,7 +535,9 @@ broker_handle_file_call (Caller *caller, SrtPlanFlags flags)
     case SRT_CALL_RENAME:
       return handle_rename (&request);
     case SRT_CALL_CHANGE:
-      return handle_change (&request, !(request.flags & AT_SYMLINK_NOFOLLOW));
+      return handle_existing (&request, !(request.flags & AT_SYMLINK_NOFOLLOW), check_change);
+    case SRT_CALL_REMOVE:
+      return handle_existing (&request, false, check_removal);
     default:
       return ENOSYS;
     }

@@ -3,7 +3,9 @@
 /* Receives the command's trapped system calls, on a thread that has no capabilities. */
 
 #include "broker.h"
+#include "broker-connect.h"
 #include "broker-files.h"
+#include "broker-unix.h"
 #include "privileges.h"
 #include "streak.h"
 #include "util.h"
@@ -49,6 +51,12 @@ broker_answer (uint64_t id, int answer)
     ioctl (broker.notify_fd, SECCOMP_IOCTL_NOTIF_SEND, &response);
 }
 
+bool
+broker_is_awaited (uint64_t id)
+{
+  return ioctl (broker.notify_fd, SECCOMP_IOCTL_NOTIF_ID_VALID, &id) == 0;
+}
+
 int
 broker_answer_with_fd (uint64_t id, int fd, bool close_on_exec)
 {
@@ -58,12 +66,27 @@ broker_answer_with_fd (uint64_t id, int fd, bool close_on_exec)
   return ioctl (broker.notify_fd, SECCOMP_IOCTL_NOTIF_ADDFD, &request) >= 0 ? ANSWER_GIVEN : errno;
 }
 
+int
+broker_answer_with_emptied_fd (uint64_t id, int fd, bool close_on_exec)
+{
+  struct seccomp_notif_addfd request = { id, 0, (uint32_t) fd,
+                                         .newfd_flags = close_on_exec ? O_CLOEXEC : 0 };
+  struct seccomp_notif_resp response = { id, ioctl (broker.notify_fd, SECCOMP_IOCTL_NOTIF_ADDFD,
+                                                    &request) };
+
+  if (response.val < 0 || ftruncate (fd, 0) != 0)
+    return errno;
+
+  ioctl (broker.notify_fd, SECCOMP_IOCTL_NOTIF_SEND, &response);
+  return ANSWER_GIVEN;
+}
+
 /* This blocks while the host is behind, so a flood slows the command and costs no memory. */
 void
-broker_report (SrtMessageType type, int value, const char *target)
+broker_report (SrtMessageType type, const char *target)
 {
   if (broker.plan->events_fd >= 0)
-    srt_message_send (broker.plan->events_fd, type, value, target, -1, 0);
+    srt_message_send (broker.plan->events_fd, type, 0, target, -1, 0);
 }
 
 /* kill(0, ...) from the process group that the host made: only its members in here get it. */
@@ -113,16 +136,21 @@ handle (const struct seccomp_notif *notification)
 
   if (caller.call == NULL)
     return ENOSYS;
-  if (caller.call->kind == SRT_CALL_SIGNAL_GROUP)
-    return signal_own_group (&caller);
 
-  if (caller.call->kind == SRT_CALL_UMASK)
+  switch (caller.call->kind)
     {
+    case SRT_CALL_BIND:
+      return broker_handle_bind (&caller, plan->flags);
+    case SRT_CALL_CONNECT:
+      return broker_handle_connect (&caller);
+    case SRT_CALL_SIGNAL_GROUP:
+      return signal_own_group (&caller);
+    case SRT_CALL_UMASK:
       streak_end ();
       return ANSWER_CONTINUE;
+    default:
+      return broker_handle_file_call (&caller, plan->flags);
     }
-
-  return broker_handle_file_call (&caller, plan->flags);
 }
 
 static void *
@@ -141,6 +169,7 @@ run (void *unused)
     {
       struct seccomp_notif notification = { 0 };
 
+      broker_connect_run (broker.notify_fd);
       if (ioctl (broker.notify_fd, SECCOMP_IOCTL_NOTIF_RECV, &notification) == 0)
         broker_answer (notification.id, handle (&notification));
       else if (errno != ENOENT && errno != EINTR)
@@ -157,6 +186,7 @@ broker_start (const Plan *plan, int notify_fd)
   pthread_t thread;
 
   broker.plan = plan;
+  broker_connect_init (plan);
   broker.notify_fd = notify_fd;
   ioctl (notify_fd, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
   register_own_thread ();

@@ -49,9 +49,9 @@ find_child (const Guard *parent, const char *name, size_t length, bool literal)
 }
 
 static Guard *
-ensure_child (Guard *parent, const char *pattern)
+ensure_child (Guard *parent, const char *pattern, bool verbatim)
 {
-  bool literal = srt_glob_is_literal (pattern);
+  bool literal = verbatim || srt_glob_is_literal (pattern);
   Guard *guard = allocate (sizeof *guard + strcspn (pattern, "/") + 1);
   Guard **siblings = literal ? &parent->literals : &parent->patterns;
   char *name = (char *) (guard + 1);
@@ -60,7 +60,7 @@ ensure_child (Guard *parent, const char *pattern)
 
   for (; *pattern != '\0' && *pattern != '/'; pattern++)
     {
-      if (literal && pattern[0] == '\\' && pattern[1] != '\0' && pattern[1] != '/')
+      if (literal && !verbatim && pattern[0] == '\\' && pattern[1] != '\0' && pattern[1] != '/')
         pattern++;
       name[length++] = *pattern;
     }
@@ -86,10 +86,21 @@ guards_add (const char *pattern, SrtGuardKind kind)
   Guard *guard = &root;
 
   for (pattern++; *pattern != '\0'; pattern = srt_glob_next (pattern))
-    guard = ensure_child (guard, pattern);
+    guard = ensure_child (guard, pattern, false);
 
   if (guard->kind < kind)
     guard->kind = kind;
+}
+
+void
+guards_add_socket_place (const char *path)
+{
+  Guard *guard = &root;
+
+  for (path++; *path != '\0'; path = srt_glob_next (path))
+    guard = ensure_child (guard, path, true);
+
+  ensure_child (guard, "**", false)->allows_sockets = true;
 }
 
 static bool
@@ -163,6 +174,16 @@ guard_set_clear (GuardSet *set)
 }
 
 bool
+guard_set_allows_sockets (const GuardSet *set)
+{
+  for (size_t i = 0; i < set->length; i++)
+    if (set->items[i]->allows_sockets)
+      return true;
+
+  return false;
+}
+
+bool
 guard_set_protects (const GuardSet *set, mode_t type)
 {
   for (size_t i = 0; i < set->length; i++)
@@ -181,7 +202,7 @@ guard_set_refuses (const GuardSet *set, mode_t type)
     if (set->items[i]->literal)
       return true;
 
-  return guard_set_protects (set, type);
+  return guard_set_protects (set, type) || (S_ISSOCK (type) && guard_set_allows_sockets (set));
 }
 
 static bool

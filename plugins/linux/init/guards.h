@@ -14,8 +14,9 @@ struct Guard
   Guard *parent;
   const char *name; /* a name if literal, and otherwise a pattern's component */
   bool literal;
-  SrtGuardKind kind; /* SRT_GUARD_NONE if it only leads to others */
-  Guard *literals;   /* children, linked by next */
+  SrtGuardKind kind;   /* SRT_GUARD_NONE if it only leads to others */
+  bool allows_sockets; /* the host's may be reached here, so none may be moved here */
+  Guard *literals;     /* children, linked by next */
   Guard *patterns;
   Guard *next;
   Guard *next_in_bucket;
@@ -36,10 +37,13 @@ typedef struct
 
 Guard *guards_get_root (void);
 void guards_add (const char *pattern, SrtGuardKind kind);
+void guards_add_socket_place (const char *path);
 
 GuardSet guard_set_for_directory (const char *path);
 GuardSet guard_set_step (const GuardSet *set, const char *name);
 void guard_set_clear (GuardSet *set);
+
+bool guard_set_allows_sockets (const GuardSet *set);
 
 /* Whether a file of @type (S_IFDIR and so on) at this path is itself guarded. */
 bool guard_set_protects (const GuardSet *set, mode_t type);

@@ -7,16 +7,17 @@
 #include "command.h"
 #include "mounts.h"
 #include "supervisor.h"
+#include "tunnel.h"
 #include "util.h"
 #include "watcher.h"
 
 #include <fcntl.h>
-#include <netinet/in.h>
+
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -30,19 +31,6 @@ close_inherited (void)
 
   if (fcntl (SRT_CONTROL_FD, F_SETFD, FD_CLOEXEC) != 0)
     die ("keep the control socket");
-}
-
-/* The socket belongs to our network namespace wherever it is held, so the host accepts on it. */
-static void
-send_listener (void)
-{
-  struct sockaddr_in address = { AF_INET, htons (SRT_PROXY_PORT), { htonl (INADDR_LOOPBACK) } };
-  autoclose int fd = socket (AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-
-  if (fd < 0 || bind (fd, (struct sockaddr *) &address, sizeof address) != 0 ||
-      listen (fd, SOMAXCONN) != 0 ||
-      !srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_LISTENER, 0, NULL, fd, 0))
-    die ("listen for the proxy");
 }
 
 /* The watcher holds one for each directory. The command keeps the limit that it was given. */
@@ -59,12 +47,15 @@ raise_descriptor_limit (void)
 }
 
 int
-main (void)
+main (int argc, char **argv)
 {
   static Plan plan;
   Command command;
   sigset_t all;
   int proc_fd;
+
+  if (argc == 3 && strcmp (argv[0], SRT_TUNNEL_PROGRAM) == 0)
+    return tunnel_run (argv[1], argv[2]);
 
   if (getpid () != 1)
     {
@@ -83,7 +74,7 @@ main (void)
     die ("protect srt-init from tracing");
 
   close_inherited ();
-  send_listener ();
+
   plan_receive (&plan);
 
   proc_fd = mounts_apply (&plan);
@@ -97,5 +88,6 @@ main (void)
   if (plan.flags & SRT_PLAN_BROKER)
     broker_start (&plan, command_take_notify_fd (&command));
 
+  wait_until_bound ();
   supervise (&plan, &command);
 }

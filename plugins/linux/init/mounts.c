@@ -140,19 +140,51 @@ copy_blank_for (int place)
   return copy_mount (S_ISDIR (info.st_mode) ? trees.blank_directory : trees.blank_file, 0);
 }
 
+/* Each text waits in the staging tmpfs under a name of its own. */
+static FdName
+text_name (const Mount *mount)
+{
+  FdName name;
+
+  snprintf (name.text, sizeof name.text, "/text-%p", (const void *) mount);
+  return name;
+}
+
+static void
+write_text (const Mount *mount)
+{
+  autoclose int fd = open (text_name (mount).text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+  size_t length = strlen (mount->source);
+
+  if (fd < 0 || write (fd, mount->source, length) != (ssize_t) length)
+    die ("prepare %s", mount->path);
+}
+
+static int
+copy_text (const Mount *mount)
+{
+  autoclose int fd = open_beneath (trees.staging, text_name (mount).text, 0);
+
+  return copy_mount (fd, 0);
+}
+
 static int
 make_tree (const Mount *mount, int place)
 {
+  const char *source = mount->source[0] != '\0' ? mount->source : mount->path;
+
   switch (mount->kind)
     {
+    case SRT_MOUNT_TEXT:
+      return copy_text (mount);
     case SRT_MOUNT_READ:
-      return copy_tree (trees.host, mount->path, INERT | MOUNT_ATTR_RDONLY);
+      return copy_tree (trees.host, source, INERT | MOUNT_ATTR_RDONLY);
     case SRT_MOUNT_WRITE:
       return copy_tree (trees.host, mount->path, INERT);
     case SRT_MOUNT_PROTECT:
       return copy_with (place, MOUNT_ATTR_RDONLY);
     case SRT_MOUNT_DEVICE:
-      return copy_device (mount->source[0] != '\0' ? mount->source : mount->path);
+      return copy_device (source);
     case SRT_MOUNT_DEV:
       return new_tmpfs ("755");
     case SRT_MOUNT_PROC:
@@ -306,7 +338,7 @@ open_staging (void)
   trees.blank_directory = open ("/blank-directory", O_PATH | O_CLOEXEC);
   trees.blank_file = open ("/blank-file", O_PATH | O_CLOEXEC);
 
-  /* Copies of the blanks take this over, so nobody can change their modes. */
+  /* Copies of the blanks and the texts take this over, so nobody can change their modes. */
   return trees.host >= 0 && trees.blank_directory >= 0 && trees.blank_file >= 0 &&
          set_attributes (trees.staging, 0, INERT | MOUNT_ATTR_RDONLY) == 0;
 }
@@ -358,6 +390,10 @@ build_tree (Plan *plan)
   mode_t saved_umask = umask (0);
 
   trees.host_proc = (plan->flags & SRT_PLAN_HOST_PROC) != 0;
+  for (size_t i = 0; i < plan->n_mounts; i++)
+    if (plan->mounts[i].kind == SRT_MOUNT_TEXT)
+      write_text (&plan->mounts[i]);
+
   if (!open_staging ())
     die_of_obstacle (SRT_OBSTACLE_INIT_CANNOT_MOUNT);
 

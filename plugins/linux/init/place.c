@@ -16,7 +16,7 @@
 
 #define MAX_LINKS 40
 #define PROC_ROOT_INODE 1
-#define WANTED (STATX_TYPE | STATX_MODE | STATX_UID | STATX_INO | STATX_MNT_ID)
+#define WANTED (STATX_TYPE | STATX_MODE | STATX_UID | STATX_SIZE | STATX_INO | STATX_MNT_ID)
 
 typedef struct
 {
@@ -252,6 +252,34 @@ find_stepwise (Place *place, Caller *caller, int start, const char *path, bool f
   return error;
 }
 
+/* Going step by step knows nothing of openat2()'s restrictions, so here a last link is followed
+ * by asking the kernel for the path that it makes. */
+static int
+find_restricted (Place *place, int start, const char *path, bool follow, uint64_t resolve)
+{
+  char whole[2 * PATH_MAX], target[PATH_MAX];
+
+  snprintf (whole, sizeof whole, "%s", path);
+  for (int n_links = 0; n_links < MAX_LINKS && strlen (whole) < PATH_MAX; n_links++)
+    {
+      int error = find_quickly (place, start, whole, resolve);
+      char *slash = strrchr (whole, '/');
+      ssize_t length;
+
+      if (error != 0 || place->fd < 0 || !follow || !S_ISLNK (place->info.stx_mode))
+        return error;
+      if ((resolve & RESOLVE_NO_SYMLINKS) || place->in_proc || place->wants_directory ||
+          place->info.stx_uid != geteuid () ||
+          (length = readlinkat (place->fd, "", target, sizeof target - 1)) <= 0)
+        break;
+
+      target[length] = '\0';
+      memcpy (slash != NULL && target[0] != '/' ? slash + 1 : whole, target, length + 1);
+    }
+
+  return ELOOP;
+}
+
 int
 place_find (Place *place,
             Caller *caller,
@@ -270,14 +298,27 @@ place_find (Place *place,
   if ((path[0] != '/' || resolve != 0) && (start = caller_open_fd (caller, start_fd)) < 0)
     return errno;
 
-  error = find_quickly (place, start, path, resolve);
+  if (resolve != 0)
+    return find_restricted (place, start, path, follow, resolve);
+
+  error = find_quickly (place, start, path, 0);
   is_link = error == 0 && follow && place->fd >= 0 && S_ISLNK (place->info.stx_mode);
 
-  /* Going step by step knows nothing of openat2()'s restrictions. */
-  if (resolve != 0 || (error == 0 && !is_link && !place->in_proc))
+  if (error == 0 && !is_link && !place->in_proc)
     return error;
 
   return find_stepwise (place, caller, start, path, follow);
+}
+
+bool
+place_find_own_name (Place *place, Caller *caller)
+{
+  struct statx given = place->info;
+  char path[PATH_MAX];
+
+  return S_ISREG (given.stx_mode) && fd_get_path (place->fd, path) &&
+         place_find (place, caller, AT_FDCWD, path, false, 0) == 0 && place->fd >= 0 &&
+         place->info.stx_ino == given.stx_ino && place->info.stx_mnt_id == given.stx_mnt_id;
 }
 
 bool

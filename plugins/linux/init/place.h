@@ -37,6 +37,10 @@ int place_find (Place *place,
                 uint64_t resolve);
 void place_clear (Place *place);
 
+/* For a file that was reached through a descriptor: finds it again by its name. Returns false if
+ * it has none in the sandbox, as when it was passed in. */
+bool place_find_own_name (Place *place, Caller *caller);
+
 /* Whether what is there lies on a read-only mount, or else its parent does. */
 bool place_is_read_only (const Place *place);
 

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,6 +49,9 @@ add_record (Plan *plan, const SrtRecord *record, char *data)
     case SRT_RECORD_GUARD:
       guards_add (data, record->value);
       break;
+    case SRT_RECORD_SOCKET_PLACE:
+      guards_add_socket_place (data);
+      break;
     case SRT_RECORD_ARCH:
       memcpy (&plan->arch, data, sizeof plan->arch);
       break;
@@ -84,38 +88,73 @@ read_records (Plan *plan, int fd)
     die ("read the plan");
 }
 
+/* The socket belongs to our network namespace wherever it is held. */
+void
+send_new_socket (int32_t kind)
+{
+  autoclose int fd = socket (kind >> 8, (kind & 0xff) | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+  if (!srt_message_send (SRT_CONTROL_FD, SRT_MESSAGE_SOCKET, fd < 0 ? errno : 0, NULL, fd, 0))
+    die ("pass a socket to the host");
+}
+
+static int
+receive (SrtMessage *message)
+{
+  int fd;
+
+  if (srt_message_receive (SRT_CONTROL_FD, message, &fd, 0) <= 0)
+    die ("hear from the host");
+
+  errno = EMFILE;
+  if (fd < 0 && message->type != SRT_MESSAGE_MAKE_SOCKET && message->type != SRT_MESSAGE_BOUND)
+    die ("receive a descriptor");
+
+  return fd;
+}
+
 void
 plan_receive (Plan *plan)
 {
-  *plan = (Plan){ .terminal_fd = -1, .events_fd = -1 };
+  *plan = (Plan){ .terminal_fd = -1, .events_fd = -1, .connections_fd = -1 };
 
   for (;;)
     {
       SrtMessage message;
-      autoclose int fd = -1;
+      int fd = receive (&message);
 
-      if (srt_message_receive (SRT_CONTROL_FD, &message, &fd, 0) <= 0)
-        die ("receive the plan");
-
-      if (message.type == SRT_MESSAGE_DESCRIPTOR)
+      switch (message.type)
         {
+        case SRT_MESSAGE_MAKE_SOCKET:
+          send_new_socket (message.value);
+          break;
+        case SRT_MESSAGE_DESCRIPTOR:
           APPEND (plan->descriptors, plan->n_descriptors,
-                  (Descriptor){ steal_fd (&fd), message.value,
+                  (Descriptor){ fd, message.value,
                                 message.text[0] != '\0' ? strdup (message.text) : NULL });
-        }
-      else if (message.type == SRT_MESSAGE_TERMINAL)
-        {
-          plan->terminal_fd = steal_fd (&fd);
-        }
-      else if (message.type == SRT_MESSAGE_EVENTS)
-        {
-          plan->events_fd = steal_fd (&fd);
-        }
-      else
-        {
+          break;
+        case SRT_MESSAGE_TERMINAL:
+          plan->terminal_fd = fd;
+          break;
+        case SRT_MESSAGE_EVENTS:
+          plan->events_fd = fd;
+          break;
+        case SRT_MESSAGE_CONNECTIONS:
+          plan->connections_fd = fd;
+          break;
+        default:
           plan->flags = message.value;
           read_records (plan, fd);
+          close (fd);
           return;
         }
     }
+}
+
+void
+wait_until_bound (void)
+{
+  SrtMessage message;
+
+  receive (&message);
 }

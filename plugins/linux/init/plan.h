@@ -38,9 +38,16 @@ typedef struct
   size_t n_descriptors;
   int terminal_fd;
   int events_fd;
+  int connections_fd;
   uint32_t arch;
   const SrtCall *calls;
   size_t n_calls;
 } Plan;
 
 void plan_receive (Plan *plan);
+
+/* Answers SRT_MESSAGE_MAKE_SOCKET. */
+void send_new_socket (int32_t kind);
+
+/* Returns when the host serves the sockets that it asked for before the plan. */
+void wait_until_bound (void);

@@ -38,6 +38,7 @@ static const int common_calls[] = {
   SYS_restart_syscall,
   SYS_rt_sigprocmask,
   SYS_sendmsg,
+  SYS_socket,
   SYS_statx,
 #ifdef SYS_mmap2
   SYS_mmap2,
@@ -46,6 +47,7 @@ static const int common_calls[] = {
   SYS_fstat64,
   SYS_fstatat64,
   SYS_fstatfs64,
+  SYS_ftruncate64,
   SYS_futex_time64,
   SYS_geteuid32,
   SYS_ppoll_time64,
@@ -60,6 +62,8 @@ static const int common_calls[] = {
 };
 
 static const int broker_calls[] = {
+  SYS_accept4,          SYS_bind,       SYS_connect,     SYS_fchdir,     SYS_getpeername,
+  SYS_getsockname,      SYS_getsockopt, SYS_listen,      SYS_setsockopt, SYS_ftruncate,
   SYS_fstatfs,          SYS_getdents64, SYS_geteuid,     SYS_linkat,     SYS_mkdirat,
   SYS_mknodat,          SYS_openat2,    SYS_pidfd_getfd, SYS_pidfd_open, SYS_pread64,
   SYS_process_vm_readv, SYS_readlinkat, SYS_renameat2,   SYS_symlinkat,  SYS_umask,

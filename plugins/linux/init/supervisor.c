@@ -115,6 +115,8 @@ read_control (Supervisor *self)
 
   if (message.type == SRT_MESSAGE_SIGNAL)
     pass_signal (self, message.value);
+  else if (message.type == SRT_MESSAGE_MAKE_SOCKET)
+    send_new_socket (message.value);
   else if (message.type == SRT_MESSAGE_FOREGROUND)
     tcsetpgrp (self->plan->terminal_fd, getpgid (self->command));
 }
