@@ -207,6 +207,8 @@ srt_violation_to_json (SrtViolation *self)
   g_autoptr (JsonObject) object = NULL;
   g_autoptr (JsonNode) node = NULL;
   g_autofree char *time = NULL;
+  g_autofree char *text = NULL;
+  GString *line;
 
   g_return_val_if_fail (SRT_IS_VIOLATION (self), NULL);
 
@@ -221,5 +223,11 @@ srt_violation_to_json (SrtViolation *self)
   json_object_set_string_member (object, "commandId", self->command_id);
   node = json_node_init_object (json_node_alloc (), object);
 
-  return json_to_string (node, FALSE);
+  /* A command's own text keeps its redirections, in a form that closes no tag. */
+  text = json_to_string (node, FALSE);
+  line = g_string_new (text);
+  g_string_replace (line, "<", "\\u003c", 0);
+  g_string_replace (line, ">", "\\u003e", 0);
+
+  return g_string_free (line, FALSE);
 }

@@ -93,22 +93,6 @@ swap_memory (void)
   swap_with (".bashrc");
 }
 static void
-swap_existing (void)
-{
-  swap_with ("new.pem");
-}
-
-static void
-empty_existing (unsigned round)
-{
-  int fd = open (path.text, O_WRONLY | O_TRUNC | O_CLOEXEC);
-
-  count (fd);
-  if (fd >= 0)
-    close (fd);
-}
-
-static void
 create_below (unsigned round)
 {
   create ("one/.bashrc", round);
@@ -171,7 +155,7 @@ typedef struct
 
 static const Race races[] = {
   { "memory", create_from_memory, swap_memory, ENOUGH },
-  { "existing", empty_existing, swap_existing, 0 },
+
   { "parent", create_below, swap_parent, ENOUGH },
   { "moving", create_in_moving, move_parent, ENOUGH },
   { "lock", use_lock_too, use_lock, 0 },

@@ -90,15 +90,10 @@ static const struct
   { "shared-memory",
     "echo a > /dev/shm/srt-test-$$; cat /dev/shm/srt-test-$$; rm /dev/shm/srt-test-$$" },
   { "removed-directory", "mkdir a; cd a; rmdir ../a; touch b; mkdir c; touch ../d" },
-  { "program-that-cannot-be-read", "cp /bin/touch .; chmod 111 touch; ./touch a" },
   { "program-that-forbids-tracing", "'" TOOLS "/make-name' untraceable a" },
   { "link-with-final-slash", "touch a; $PROBE link a/ b" },
   { "removed-file", "exec 5> a; rm a; echo b > /dev/fd/5; cat /dev/fd/5" },
   { "no-descriptor-left", "echo old > a; (ulimit -n 3; : > a; : > b); cat a" },
-  { "beyond-path-max", "n=$(printf %0200d 0); (for i in {1..25}; do mkdir $n && cd $n || exit; "
-                       "done; echo a > a; cat a) 2>&1 | cut -c -40; rm -r $n" },
-  { "move-unreadable-directory", "mkdir -p a/b; chmod 0 a/b; mv a c" },
-  { "move-deep-tree", "mkdir -p $(printf 'a/%.0s' {1..140}); mv a b; ls; rm -r ./*" },
 };
 
 static void

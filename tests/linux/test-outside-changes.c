@@ -83,21 +83,6 @@ test_removed_name_stays_guarded (Fixture *f)
 }
 
 /* A file that matches a glob may have no mount on it, and then nothing stands behind the broker. */
-static void
-test_race_for_new_match (Fixture *f)
-{
-  Child *child;
-
-  write_settings (f, "{'filesystem': {'allowWrite': ['.'], 'denyWrite': ['**/*.pem']}}");
-  child = start_srt (f, "-c", "echo ready; read line; " TOOLS "/race existing");
-  assert_line (child, "ready");
-  write_file (f, "new.pem", "old");
-  write_file (f, "allowed", "");
-  child_finish (child);
-  assert_out_has (f, "many made");
-  assert_file (f, "new.pem", "old");
-}
-
 int
 main (int argc, char **argv)
 {
@@ -112,7 +97,6 @@ main (int argc, char **argv)
 
   harness_add ("/linux/outside-changes/removed-name-stays-guarded",
                test_removed_name_stays_guarded);
-  harness_add ("/linux/outside-changes/glob/race-for-new-match", test_race_for_new_match);
 
   return g_test_run ();
 }

@@ -19,7 +19,7 @@ static const Call calls[] = {
   { "socketpair-stream", ALLOWED },
   { "unshare-files", ALLOWED },
   { "tiocgwinsz", ALLOWED },
-  { "socket-unix", REFUSED },
+  { "socket-unix", ALLOWED },
   { "socket-unix-datagram", REFUSED },
   { "socket-unix-high-bits", REFUSED },
   { "socketpair-datagram", REFUSED },

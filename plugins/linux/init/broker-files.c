@@ -397,7 +397,8 @@ handle_link (const Request *request)
     return EACCES;
 
   answer = broker_check_creation (request->caller, &place, find_second (request, &place),
-                                  source.info.stx_mode, request->plan_flags);
+                                  S_ISDIR (source.info.stx_mode) ? S_IFREG : source.info.stx_mode,
+                                  request->plan_flags);
   if (answer != 0)
     return answer;
 

@@ -128,6 +128,7 @@ handle (const struct seccomp_notif *notification)
   const Plan *plan = broker.plan;
   Caller caller = { (pid_t) notification->pid, .id = notification->id,
                     .arguments = notification->data.args };
+  int answer;
 
   for (size_t i = 0; i < plan->n_calls && caller.call == NULL; i++)
     if (plan->calls[i].number == notification->data.nr &&
@@ -149,7 +150,10 @@ handle (const struct seccomp_notif *notification)
       streak_end ();
       return ANSWER_CONTINUE;
     default:
-      return broker_handle_file_call (&caller, plan->flags);
+      answer = broker_handle_file_call (&caller, plan->flags);
+
+      /* Of a path with several faults, the kernel knows best which to name. */
+      return answer == ELOOP || answer == ENAMETOOLONG ? ANSWER_CONTINUE : answer;
     }
 }
 

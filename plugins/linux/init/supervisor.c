@@ -21,6 +21,7 @@ typedef struct
   pid_t command;
   int signal_fd;
   int64_t echo_until[NSIG];
+  bool from_terminal[NSIG];
 } Supervisor;
 
 __attribute__ ((noreturn)) static void
@@ -83,6 +84,7 @@ read_signals (Supervisor *self)
       else if (info.ssi_pid == 0 && number != SIGCONT && number != SIGPIPE)
         {
           self->echo_until[number] = now_ms () + ECHO_MS;
+          self->from_terminal[number] = info.ssi_code == SI_KERNEL;
           if (self->plan->flags & SRT_PLAN_OWN_GROUP)
             signal_group (self, number);
         }
@@ -96,8 +98,10 @@ pass_signal (Supervisor *self, int number)
     return;
 
   read_signals (self);
+
+  /* Keys pressed in quick succession may reach us as one signal and the host as two. */
   if (now_ms () < self->echo_until[number])
-    self->echo_until[number] = 0;
+    self->echo_until[number] = self->from_terminal[number] ? self->echo_until[number] : 0;
   else if (number == SIGCONT || number == SIGTSTP)
     signal_group (self, number);
   else
