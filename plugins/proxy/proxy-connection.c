@@ -249,6 +249,7 @@ on_timeout (gpointer user_data)
 static gboolean
 become_tunnel (Connection *self, ProxyStream *server)
 {
+  g_assert (self->task == NULL);
   proxy_tunnel_start (self->member.scope, g_steal_pointer (&self->client), server);
   return connection_free (self);
 }
