@@ -18,6 +18,7 @@ G_DECLARE_INTERFACE (SrtBackend, srt_backend, SRT, BACKEND, GObject)
 /**
  * SrtBackendInterface:
  * @parent_iface: the parent interface
+ * @dup_file_directory: returns where the command will find the files of [method@Job.add_file]
  * @describe: returns, as text, what @start would set up, and changes nothing
  * @diagnose: tries all that @start does but running the command, and adds lines to `report` on
  *   what works here; an error says why no command could start
@@ -32,6 +33,7 @@ struct _SrtBackendInterface
 {
   GTypeInterface parent_iface;
 
+  char *(*dup_file_directory) (SrtBackend *self, SrtJob *job);
   char *(*describe) (SrtBackend *self, SrtJob *job, GError **error);
   gboolean (*diagnose) (SrtBackend *self, SrtJob *job, GString *report, GError **error);
   gboolean (*start) (SrtBackend *self, SrtJob *job, GError **error);

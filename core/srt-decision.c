@@ -15,6 +15,7 @@
 struct _SrtDecision
 {
   gboolean allowed;
+  guint status;
   char *reason;
   char *rule;
   char *origin;
@@ -37,6 +38,7 @@ srt_decision_new_full (gboolean allowed, const char *rule, const char *reason, c
   SrtDecision *self = g_atomic_rc_box_new0 (SrtDecision);
 
   self->allowed = allowed;
+  self->status = allowed ? 0 : 403;
   self->rule = clean_or_null (rule);
   self->reason = clean_or_null (reason);
   self->remedy = clean_or_null (remedy);
@@ -115,6 +117,46 @@ srt_decision_new_deny (const char *rule, const char *reason)
   g_return_val_if_fail (reason != NULL, NULL);
 
   return srt_decision_new_full (FALSE, rule, reason, NULL);
+}
+
+/**
+ * srt_decision_new_deny_with_status:
+ * @rule: a short name for what decided, such as the filter's
+ * @reason: why, in words for the user
+ * @status: an HTTP status, from 400 to 599
+ *
+ * Creates a filter's refusal of a request, which the command gets with @status in place of 403.
+ *
+ * Returns: (transfer full): a new decision
+ */
+SrtDecision *
+srt_decision_new_deny_with_status (const char *rule, const char *reason, guint status)
+{
+  SrtDecision *self;
+
+  g_return_val_if_fail (rule != NULL && reason != NULL, NULL);
+  g_return_val_if_fail (status >= 400 && status <= 599, NULL);
+
+  self = srt_decision_new_deny (rule, reason);
+  self->status = status;
+
+  return self;
+}
+
+/**
+ * srt_decision_get_status:
+ * @self: a decision
+ *
+ * Gets the HTTP status that goes with a denial.
+ *
+ * Returns: the status, or 0 if it allows
+ */
+guint
+srt_decision_get_status (SrtDecision *self)
+{
+  g_return_val_if_fail (self != NULL, 0);
+
+  return self->status;
 }
 
 /**

@@ -21,6 +21,8 @@ SrtDecision *srt_decision_new_allow (void);
 SRT_AVAILABLE_IN_ALL
 SrtDecision *srt_decision_new_deny (const char *rule, const char *reason);
 SRT_AVAILABLE_IN_ALL
+SrtDecision *srt_decision_new_deny_with_status (const char *rule, const char *reason, guint status);
+SRT_AVAILABLE_IN_ALL
 SrtDecision *srt_decision_new_unlisted (const char *key, const char *entry, const char *reason);
 SRT_AVAILABLE_IN_ALL
 SrtDecision *srt_decision_ref (SrtDecision *self);
@@ -28,6 +30,8 @@ SRT_AVAILABLE_IN_ALL
 void srt_decision_unref (SrtDecision *self);
 SRT_AVAILABLE_IN_ALL
 gboolean srt_decision_is_allowed (SrtDecision *self);
+SRT_AVAILABLE_IN_ALL
+guint srt_decision_get_status (SrtDecision *self);
 SRT_AVAILABLE_IN_ALL
 const char *srt_decision_get_reason (SrtDecision *self);
 SRT_AVAILABLE_IN_ALL

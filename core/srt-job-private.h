@@ -18,6 +18,8 @@ struct _SrtJob
   char *directory;
   GStrv envp;
   GPtrArray *own_files;
+  GPtrArray *secret_files;
+  GHashTable *given_files;
   SrtFileMap *file_map;
   GPtrArray *ignored; /* parts of violations that are not to be reported */
   GMutex warnings_mutex;
@@ -27,7 +29,6 @@ struct _SrtJob
 
 SrtJob *srt_job_new (SrtSandbox *sandbox, SrtCommand *command, GError **error);
 SrtProcess *srt_job_start (SrtJob *self, GError **error);
-char *srt_job_resolve_directory (SrtPolicy *policy, const char *directory, GError **error);
 
 SrtProcess *srt_process_new (SrtJob *job);
 void srt_process_stopped (SrtProcess *self, int signal_number);

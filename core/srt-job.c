@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "srt-command-private.h"
-#include "srt-file-map-private.h"
+
 #include "srt-job-private.h"
 #include "srt-policy-private.h"
 #include "srt-sandbox-private.h"
@@ -50,6 +50,8 @@ srt_job_finalize (GObject *object)
   g_clear_object (&self->file_map);
   g_clear_pointer (&self->filters, g_ptr_array_unref);
   g_clear_pointer (&self->own_files, g_ptr_array_unref);
+  g_ptr_array_unref (self->secret_files);
+  g_hash_table_unref (self->given_files);
   g_ptr_array_unref (self->ignored);
   g_ptr_array_unref (self->warnings);
   g_mutex_clear (&self->warnings_mutex);
@@ -69,14 +71,17 @@ static void
 srt_job_init (SrtJob *self)
 {
   self->cancellable = g_cancellable_new ();
+  self->secret_files = g_ptr_array_new_with_free_func (g_free);
+  self->given_files =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_bytes_unref);
   self->ignored = g_ptr_array_new_with_free_func (g_free);
   self->warnings = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   g_mutex_init (&self->warnings_mutex);
 }
 
 /* Returns the real path of a working directory that is given from the policy's, or is NULL. */
-char *
-srt_job_resolve_directory (SrtPolicy *policy, const char *directory, GError **error)
+static char *
+resolve_directory (SrtPolicy *policy, const char *directory, GError **error)
 {
   g_autofree char *path =
       directory != NULL && g_path_is_absolute (directory)
@@ -157,6 +162,8 @@ withhold_proxy_passwords (SrtJob *self)
 static gboolean
 prepare (SrtJob *self, GError **error)
 {
+  SrtNetworkFilterInterface *network_iface =
+      SRT_NETWORK_FILTER_GET_IFACE (self->sandbox->network_filter);
   const char *const *envp = srt_command_get_environ (self->command);
   g_autoptr (GVariant) safe = srt_policy_lookup (self->policy, "git.safeDirectories");
   g_autofree const char **safe_directories = g_variant_get_strv (safe, NULL);
@@ -184,7 +191,9 @@ prepare (SrtJob *self, GError **error)
         }
     }
 
-  return TRUE;
+  /* Last, so that it adds to variables as the filters have left them. */
+  return network_iface->prepare == NULL ||
+         network_iface->prepare (self->sandbox->network_filter, self, error);
 }
 
 SrtJob *
@@ -206,13 +215,14 @@ srt_job_new (SrtSandbox *sandbox, SrtCommand *command, GError **error)
   g_mutex_lock (&sandbox->mutex);
   self->filters = g_ptr_array_copy (sandbox->filters, (GCopyFunc) (GCallback) g_object_ref, NULL);
   g_mutex_unlock (&sandbox->mutex);
+  if (sandbox->credentials != NULL)
+    g_ptr_array_add (self->filters, g_object_ref (sandbox->credentials));
 
   self->context = srt_traffic_get_context (error);
   if (self->context == NULL)
     return NULL;
 
-  self->directory =
-      srt_job_resolve_directory (self->policy, srt_command_get_directory (command), error);
+  self->directory = resolve_directory (self->policy, srt_command_get_directory (command), error);
   if (self->directory == NULL || !prepare (self, error))
     return NULL;
 
@@ -401,46 +411,6 @@ srt_job_set_proxy_port (SrtJob *self, guint16 port)
 
   setenv_in_both_cases (self, "NO_PROXY", "localhost,127.0.0.1,::1");
   srt_job_setenv (self, "NODE_USE_ENV_PROXY", "1");
-}
-
-/**
- * srt_job_protect_path:
- * @self: a job whose command has not started
- * @path: (type filename): an absolute path
- *
- * Keeps the command from writing something that a plugin loads or runs outside the sandbox.
- */
-void
-srt_job_protect_path (SrtJob *self, const char *path)
-{
-  g_return_if_fail (SRT_IS_JOB (self));
-  g_return_if_fail (path != NULL && g_path_is_absolute (path));
-
-  g_ptr_array_add (self->own_files, g_strdup (path));
-  g_clear_object (&self->file_map);
-}
-
-/**
- * srt_job_get_file_map:
- * @self: a job
- *
- * Gets the file rules for this run. The first call walks the file system.
- *
- * Returns: (transfer none): the map, valid until [method@Job.protect_path] is next called
- */
-SrtFileMap *
-srt_job_get_file_map (SrtJob *self)
-{
-  g_return_val_if_fail (SRT_IS_JOB (self), NULL);
-
-  if (self->file_map == NULL)
-    {
-      self->file_map = srt_file_map_new (self->policy, self->directory, self->own_files);
-      for (guint i = 0; i < self->file_map->surprises->len; i++)
-        srt_job_warn (self, "%s", (char *) self->file_map->surprises->pdata[i]);
-    }
-
-  return self->file_map;
 }
 
 /**

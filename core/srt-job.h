@@ -8,6 +8,7 @@
 
 #include "srt-command.h"
 #include "srt-file-map.h"
+#include "srt-request.h"
 #include "srt-violation.h"
 
 G_BEGIN_DECLS
@@ -38,6 +39,12 @@ void srt_job_set_proxy_port (SrtJob *self, guint16 port);
 SRT_AVAILABLE_IN_ALL
 void srt_job_protect_path (SrtJob *self, const char *path);
 SRT_AVAILABLE_IN_ALL
+void srt_job_hide_path (SrtJob *self, const char *path, GBytes *stand_in);
+SRT_AVAILABLE_IN_ALL
+char *srt_job_add_file (SrtJob *self, const char *name, GBytes *contents);
+SRT_AVAILABLE_IN_ALL
+GHashTable *srt_job_get_given_files (SrtJob *self);
+SRT_AVAILABLE_IN_ALL
 SrtFileMap *srt_job_get_file_map (SrtJob *self);
 
 /* While it runs, on the traffic thread */
@@ -61,6 +68,17 @@ void srt_job_authorize_async (SrtJob *self,
                               gpointer user_data);
 SRT_AVAILABLE_IN_ALL
 SrtDecision *srt_job_authorize_finish (SrtJob *self, GAsyncResult *result);
+SRT_AVAILABLE_IN_ALL
+void srt_job_filter_request_async (SrtJob *self,
+                                   SrtRequest *request,
+                                   GCancellable *cancellable,
+                                   GAsyncReadyCallback callback,
+                                   gpointer user_data);
+SRT_AVAILABLE_IN_ALL
+SrtDecision *
+srt_job_filter_request_finish (SrtJob *self, GAsyncResult *result, SrtRequest **outgoing);
+SRT_AVAILABLE_IN_ALL
+SrtDecision *srt_job_filter_response (SrtJob *self, SrtRequest *outgoing, SrtHttpMessage *response);
 SRT_AVAILABLE_IN_ALL
 void srt_job_report_violation (SrtJob *self,
                                SrtViolationKind kind,

@@ -18,19 +18,22 @@ G_DECLARE_INTERFACE (SrtNetworkFilter, srt_network_filter, SRT, NETWORK_FILTER, 
 /**
  * SrtNetworkFilterInterface:
  * @parent_iface: the parent interface
+ * @prepare: may add to the job's environment and files before its command starts; an error stops
+ *   the start. It is optional, and is called on the thread that spawns.
  * @serve: takes a reference to a connection on which the job's command speaks a proxy protocol,
  *   and serves it until it ends or the job's cancellable is cancelled
  * @connect_async: does the same for a command that believes it is connecting to `host` itself,
  *   as [method@Job.connect_async] describes
  * @connect_finish: gets the result of @connect_async
  *
- * The methods of a [iface@NetworkFilter]. They are called on the traffic thread, and must not
- * block.
+ * The methods of a [iface@NetworkFilter]. The others are called on the traffic thread, and must
+ * not block.
  */
 struct _SrtNetworkFilterInterface
 {
   GTypeInterface parent_iface;
 
+  gboolean (*prepare) (SrtNetworkFilter *self, SrtJob *job, GError **error);
   void (*serve) (SrtNetworkFilter *self, SrtJob *job, GSocket *socket);
   void (*connect_async) (SrtNetworkFilter *self,
                          SrtJob *job,

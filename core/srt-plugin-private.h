@@ -8,6 +8,7 @@ SrtPlugin *srt_plugin_new (const char *manifest_path, gboolean installed);
 void srt_plugin_disable (SrtPlugin *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 gboolean srt_plugin_provides (SrtPlugin *self, GType interface_type);
 gpointer srt_plugin_instantiate (SrtPlugin *self, GType interface_type, GError **error);
+gboolean srt_plugin_check_settings (SrtPlugin *self, GVariant *settings, GError **error);
 gboolean srt_plugin_name_is_bundled (const char *name);
 void srt_plugin_list_files (SrtPlugin *self, GPtrArray *paths);
 

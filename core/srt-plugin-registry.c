@@ -211,8 +211,14 @@ SrtPlugin *
 srt_plugin_registry_find (SrtPluginRegistry *self, const char *name, GError **error)
 {
   SrtPlugin *plugin = find_by_name (self, name);
+  g_autofree char *quoted = srt_text_quote (name);
 
-  if (plugin == NULL)
+  if (plugin == NULL && !srt_plugin_name_is_bundled (name))
+    g_set_error (error, SRT_ERROR, SRT_ERROR_PLUGIN,
+                 "the plugin %s was not found; install it, or name its directory in "
+                 "SRT_PLUGIN_PATH (\"srt plugins\" lists what is found)",
+                 quoted);
+  else if (plugin == NULL)
     g_set_error (error, SRT_ERROR, SRT_ERROR_PLUGIN,
                  "the plugin \"%s\" is not installed in %s; \"srt plugins\" lists those that are",
                  name, (char *) self->directories->pdata[0]);

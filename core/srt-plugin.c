@@ -28,6 +28,7 @@ struct _SrtPlugin
   char *backend_name;
   GStrv provides;
   GStrv companions;
+  GStrv settings; /* the keys that it knows */
   gboolean bundled;
   char *problem; /* why it cannot be used, if the manifest or its place says so */
 };
@@ -62,6 +63,7 @@ srt_plugin_finalize (GObject *object)
   g_free (self->problem);
   g_strfreev (self->provides);
   g_strfreev (self->companions);
+  g_strfreev (self->settings);
 
   G_OBJECT_CLASS (srt_plugin_parent_class)->finalize (object);
 }
@@ -144,6 +146,7 @@ read_manifest (SrtPlugin *self, GKeyFile *manifest)
 
   self->module = read_identifier (self, manifest, "Module");
   self->companions = g_key_file_get_string_list (manifest, GROUP, "Companions", NULL, NULL);
+  self->settings = g_key_file_get_string_list (manifest, GROUP, "Settings", NULL, NULL);
   self->provides = g_key_file_get_string_list (manifest, GROUP, "Provides", NULL, NULL);
   if (self->provides == NULL || self->provides[0] == NULL)
     srt_plugin_disable (self, "its manifest needs Provides in [" GROUP "]");
@@ -197,6 +200,34 @@ srt_plugin_provides (SrtPlugin *self, GType interface_type)
       return TRUE;
 
   return FALSE;
+}
+
+/* A misspelt key would otherwise be a rule that does nothing. */
+gboolean
+srt_plugin_check_settings (SrtPlugin *self, GVariant *settings, GError **error)
+{
+  GVariantIter iter;
+  const char *key;
+
+  g_variant_iter_init (&iter, settings);
+  while (g_variant_iter_next (&iter, "{&sv}", &key, NULL))
+    {
+      g_autofree char *quoted = NULL;
+      g_autofree char *known = NULL;
+
+      if (key[0] == '_' ||
+          (self->settings != NULL && g_strv_contains ((const char *const *) self->settings, key)))
+        continue;
+
+      quoted = srt_text_quote (key);
+      known = self->settings != NULL ? g_strjoinv (", ", self->settings) : g_strdup ("none");
+      g_set_error (error, SRT_ERROR, SRT_ERROR_SETTINGS,
+                   "unknown key %s in \"plugins.%s\"; the keys in its manifest's Settings are: %s",
+                   quoted, self->name, known);
+      return FALSE;
+    }
+
+  return TRUE;
 }
 
 void

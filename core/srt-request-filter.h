@@ -18,18 +18,28 @@ G_DECLARE_INTERFACE (SrtRequestFilter, srt_request_filter, SRT, REQUEST_FILTER, 
 /**
  * SrtRequestFilterInterface:
  * @parent_iface: the parent interface
- * @prepare: may edit the job's environment before its command starts; an error stops the start.
- *   Called on the thread that spawns.
- * @check_connection_async: judges a connection that the policy allows; called on the traffic
- *   thread
+ * @configure: takes the plugin's own object from `plugins` in the settings, as `a{sv}`, once; an
+ *   error stops the sandbox from being made. An application's own filter is not configured.
+ * @prepare: may edit the job's environment and files before its command starts; an error stops the
+ *   start. Called on the thread that spawns.
+ * @check_connection_async: judges a connection that the policy allows
  * @check_connection_finish: gives the answer; an error denies
+ * @check_request: judges a request, and may edit it; an error denies
+ * @check_request_async: the same, for a filter that answers later
+ * @check_request_finish: gives the answer; an error denies
+ * @edit_response: may edit a response before the command gets it; an error withholds it
  *
- * The hooks of a [iface@RequestFilter]. All are optional.
+ * The hooks of a [iface@RequestFilter]. All are optional. Those after @prepare are called on the
+ * traffic thread and must not block, and an answer that takes more than 30 seconds is a denial.
  */
 struct _SrtRequestFilterInterface
 {
   GTypeInterface parent_iface;
 
+  gboolean (*configure) (SrtRequestFilter *self,
+                         SrtPolicy *policy,
+                         GVariant *settings,
+                         GError **error);
   gboolean (*prepare) (SrtRequestFilter *self, SrtJob *job, GError **error);
   void (*check_connection_async) (SrtRequestFilter *self,
                                   SrtJob *job,
@@ -41,6 +51,24 @@ struct _SrtRequestFilterInterface
   SrtDecision *(*check_connection_finish) (SrtRequestFilter *self,
                                            GAsyncResult *result,
                                            GError **error);
+  SrtDecision *(*check_request) (SrtRequestFilter *self,
+                                 SrtJob *job,
+                                 SrtRequest *request,
+                                 GError **error);
+  void (*check_request_async) (SrtRequestFilter *self,
+                               SrtJob *job,
+                               SrtRequest *request,
+                               GCancellable *cancellable,
+                               GAsyncReadyCallback callback,
+                               gpointer user_data);
+  SrtDecision *(*check_request_finish) (SrtRequestFilter *self,
+                                        GAsyncResult *result,
+                                        GError **error);
+  gboolean (*edit_response) (SrtRequestFilter *self,
+                             SrtJob *job,
+                             SrtRequest *request,
+                             SrtHttpMessage *response,
+                             GError **error);
 };
 
 G_END_DECLS

@@ -14,6 +14,7 @@ struct _SrtSandbox
   SrtBackend *backend;
   SrtNetworkFilter *network_filter;
   SrtViolationSource *violation_source; /* may be NULL */
+  SrtRequestFilter *credentials;        /* may be NULL; comes after every other filter */
   SrtViolationLog *log;
 
   GMutex mutex; /* guards the rest */
@@ -24,6 +25,7 @@ struct _SrtSandbox
   gboolean flush_posted;
 };
 
+gboolean srt_sandbox_load_plugins (SrtSandbox *self, const char *backend, GError **error);
 SrtPolicy *srt_sandbox_dup_policy (SrtSandbox *self);
 GPtrArray *srt_sandbox_list_own_files (SrtSandbox *self, SrtPolicy *policy);
 void srt_sandbox_queue_violation (SrtSandbox *self, SrtViolation *violation);

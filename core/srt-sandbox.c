@@ -1,20 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "srt-file-map-private.h"
 #include "srt-job-private.h"
 #include "srt-plugin-private.h"
 #include "srt-policy-private.h"
 #include "srt-sandbox-private.h"
 #include "srt-traffic-private.h"
 #include "srt-violation-private.h"
-
-#if defined(__APPLE__)
-#define DEFAULT_BACKEND "darwin-seatbelt"
-#elif defined(G_OS_WIN32)
-#define DEFAULT_BACKEND "windows-wfp"
-#else
-#define DEFAULT_BACKEND "linux-bwrap"
-#endif
 
 /* While the main context is busy, violations past this many are only counted. */
 #define MAX_PENDING_VIOLATIONS 4096
@@ -45,6 +36,7 @@ srt_sandbox_finalize (GObject *object)
 
   g_queue_clear_full (&self->pending, g_object_unref);
   g_ptr_array_unref (self->filters);
+  g_clear_object (&self->credentials);
   g_clear_object (&self->violation_source);
   g_clear_object (&self->network_filter);
   g_clear_object (&self->backend);
@@ -83,32 +75,6 @@ srt_sandbox_init (SrtSandbox *self)
   self->log = g_object_new (SRT_TYPE_VIOLATION_LOG, NULL);
 }
 
-static gboolean
-load_plugins (SrtSandbox *self, const char *backend, GError **error)
-{
-  SrtPlugin *plugin = srt_plugin_registry_find_backend (self->registry, backend, error);
-
-  if (plugin == NULL)
-    return FALSE;
-
-  self->backend = srt_plugin_instantiate (plugin, SRT_TYPE_BACKEND, error);
-  if (self->backend == NULL)
-    return FALSE;
-
-  if (srt_plugin_provides (plugin, SRT_TYPE_VIOLATION_SOURCE))
-    {
-      self->violation_source = srt_plugin_instantiate (plugin, SRT_TYPE_VIOLATION_SOURCE, error);
-      if (self->violation_source == NULL)
-        return FALSE;
-    }
-
-  plugin = srt_plugin_registry_find (self->registry, "proxy", error);
-  if (plugin != NULL)
-    self->network_filter = srt_plugin_instantiate (plugin, SRT_TYPE_NETWORK_FILTER, error);
-
-  return self->network_filter != NULL;
-}
-
 /**
  * srt_sandbox_new:
  * @policy: what commands may do
@@ -130,7 +96,7 @@ srt_sandbox_new (SrtPolicy *policy, const char *backend, GError **error)
   self = g_object_new (SRT_TYPE_SANDBOX, NULL);
   self->policy = g_object_ref (policy);
   self->registry = srt_plugin_registry_new ();
-  if (!load_plugins (self, backend != NULL ? backend : DEFAULT_BACKEND, error))
+  if (!srt_sandbox_load_plugins (self, backend, error))
     return NULL;
 
   return g_steal_pointer (&self);
@@ -299,24 +265,21 @@ srt_sandbox_update_network (SrtSandbox *self, SrtPolicy *policy)
  *
  * Finds what a command that started now, in @directory, could read and write.
  *
- * Returns: (transfer full): the map, or %NULL if there is no such directory
+ * Returns: (transfer full): the map, or %NULL if no command could start there
  */
 SrtFileMap *
 srt_sandbox_map_files (SrtSandbox *self, const char *directory, GError **error)
 {
-  g_autoptr (SrtPolicy) policy = NULL;
-  g_autoptr (GPtrArray) own_files = NULL;
-  g_autofree char *real = NULL;
+  g_autoptr (SrtCommand) command = NULL;
+  g_autoptr (SrtJob) job = NULL;
 
   g_return_val_if_fail (SRT_IS_SANDBOX (self), NULL);
 
-  policy = srt_sandbox_dup_policy (self);
-  real = srt_job_resolve_directory (policy, directory, error);
-  if (real == NULL)
-    return NULL;
+  command = srt_command_new ((const char *const[]){ "true", NULL });
+  srt_command_set_directory (command, directory);
+  job = srt_job_new (self, command, error);
 
-  own_files = srt_sandbox_list_own_files (self, policy);
-  return srt_file_map_new (policy, real, own_files);
+  return job != NULL ? g_object_ref (srt_job_get_file_map (job)) : NULL;
 }
 
 /**

@@ -239,6 +239,18 @@ hide_host_tmp (SrtFileMap *map, GPtrArray *write_roots)
   open_way_to (tmp);
 }
 
+/* Unlike an entry of denyRead, this wins a tie, and holds under filesystem.disabled. */
+static void
+hide_secret (SrtFileMap *map, const char *path, GPtrArray *write_roots)
+{
+  static const SrtRule secret = { .entry = "a key or a credential" };
+  SrtPathNode *node = srt_path_tree_deny (map->root, path, SRT_PATH_LIST_DENY_READ, &secret);
+
+  node->rules[SRT_PATH_LIST_ALLOW_READ] = node->rules[SRT_PATH_LIST_ALLOW_WRITE] = NULL;
+  if (node != map->root)
+    g_ptr_array_remove (write_roots, node);
+}
+
 static void
 allow_everything (SrtFileMap *map, const SrtRule *rule, GPtrArray *write_roots)
 {
@@ -255,9 +267,13 @@ allows_by_default (SrtPolicy *policy)
   return g_str_equal (g_variant_get_string (value, NULL), "allow");
 }
 
-/* @own_files are the paths that srt will later load or run outside the sandbox. */
+/* @own_files are the paths that srt will later load or run outside the sandbox, and
+ * @secret_files those that plugins hide. */
 SrtFileMap *
-srt_file_map_new (SrtPolicy *policy, const char *directory, GPtrArray *own_files)
+srt_file_map_new (SrtPolicy *policy,
+                  const char *directory,
+                  GPtrArray *own_files,
+                  GPtrArray *secret_files)
 {
   SrtFileMap *map = g_object_new (SRT_TYPE_FILE_MAP, NULL);
   g_autoptr (GArray) allows = g_array_new (FALSE, FALSE, sizeof (Allow));
@@ -289,6 +305,8 @@ srt_file_map_new (SrtPolicy *policy, const char *directory, GPtrArray *own_files
   for (guint i = 0; i < allows->len; i++)
     grant (&g_array_index (allows, Allow, i), write_roots);
 
+  for (guint i = 0; i < secret_files->len; i++)
+    hide_secret (map, secret_files->pdata[i], write_roots);
   if (srt_policy_get_boolean (policy, "filesystem.privateTmp"))
     hide_host_tmp (map, write_roots);
 

@@ -26,4 +26,7 @@ struct _SrtFileMap
 /* Stands in denyRead on /tmp when the sandbox has its own. */
 extern const SrtRule srt_file_map_private_tmp;
 
-SrtFileMap *srt_file_map_new (SrtPolicy *policy, const char *directory, GPtrArray *own_files);
+SrtFileMap *srt_file_map_new (SrtPolicy *policy,
+                              const char *directory,
+                              GPtrArray *own_files,
+                              GPtrArray *secret_files);

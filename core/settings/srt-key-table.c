@@ -188,7 +188,7 @@ const SrtKey srt_keys[] = {
   KEY ("git", BUILT, ONE, SECTION, LOOSENS, PROJECT, "Settings for git inside"),
   KEY ("git.safeDirectories", BUILT, LIST, STRING, LOOSENS, PROJECT,
        "Values for git's safe.directory"),
-  KEY ("plugins", PLANNED, MAP, ANY, RESTRICTS, USER, "Plugins to turn on, each with its settings"),
+  KEY ("plugins", BUILT, MAP, ANY, RESTRICTS, USER, "Plugins to turn on, each with its settings"),
   KEY ("trustedProjects", BUILT, LIST, ABSOLUTE_PATH, LOOSENS, USER,
        "Directories whose project file may also allow"),
   KEY ("windows", FOREIGN, ONE, SECTION, LOOSENS, USER, "Settings for Windows"),

@@ -157,7 +157,7 @@ add_mount (GString *arguments, const SrtBwrapOptions *options, const SrtMount *m
       break;
     case SRT_MOUNT_TEXT:
       g_snprintf (number, sizeof number, "%d", (*next_fd)++);
-      add (arguments, "--perms", "0644", "--ro-bind-data", number, path, NULL);
+      add (arguments, "--perms", "0600", "--ro-bind-data", number, path, NULL);
       break;
     case SRT_MOUNT_SCREEN:
       add (arguments, "--perms", "0111", "--tmpfs", path, NULL);
@@ -242,7 +242,7 @@ store_texts (GArray *mounts, GError **error)
       if (mount->kind != SRT_MOUNT_TEXT)
         continue;
 
-      fd = srt_memfd_new ("srt-text", mount->source, strlen (mount->source), error);
+      fd = srt_memfd_new ("srt-text", mount->source, mount->source_length, error);
       if (fd < 0)
         return NULL;
       g_array_append_val (fds, fd);

@@ -14,6 +14,12 @@ struct _SrtLinuxBackend
 };
 
 static char *
+dup_file_directory (SrtBackend *backend, SrtJob *job)
+{
+  return g_strdup (SRT_GIVEN_FILES);
+}
+
+static char *
 describe (SrtBackend *backend, SrtJob *job, GError **error)
 {
   g_autoptr (SrtTerminal) terminal = srt_terminal_new (srt_job_get_command (job));
@@ -63,6 +69,7 @@ force_exit (SrtBackend *backend, SrtJob *job)
 static void
 backend_init (SrtBackendInterface *iface)
 {
+  iface->dup_file_directory = dup_file_directory;
   iface->describe = describe;
   iface->diagnose = diagnose;
   iface->start = start;

@@ -160,6 +160,14 @@ list_devices (SrtPolicy *policy, GArray *additions, GStringChunk *strings, GErro
   return TRUE;
 }
 
+static void
+add_given_file (gpointer path, gpointer contents, gpointer additions)
+{
+  SrtAddition addition = { path, G_FILE_TYPE_REGULAR, SRT_MOUNT_TEXT, .given = contents };
+
+  g_array_append_val (additions, addition);
+}
+
 /* This also sets the job's TMPDIR. */
 GArray *
 srt_mounts_for_job (SrtJob *job,
@@ -190,6 +198,7 @@ srt_mounts_for_job (SrtJob *job,
         additions, &(SrtAddition){ "/dev/console", G_FILE_TYPE_SPECIAL, SRT_MOUNT_DEVICE, console },
         1);
   srt_system_files_add (additions, strings, has_broker, init_path);
+  g_hash_table_foreach (srt_job_get_given_files (job), add_given_file, additions);
 
   if (srt_path_contains ("/dev/shm", facts.working_directory.path))
     facts.working_directory.access =

@@ -31,6 +31,7 @@ typedef struct
   SrtPlace place;
   gboolean own; /* something of the sandbox's own, of this kind: */
   SrtMountKind kind;
+  GBytes *given;
   gboolean wanted; /* show the host's even beneath a private directory */
   guint rank;      /* among stops with the same path */
 } Stop;
@@ -84,6 +85,17 @@ add (Planner *planner, SrtMountKind kind, const char *path)
 }
 
 static void
+set_source (SrtMount *mount, const char *text, GBytes *bytes)
+{
+  gsize length = text != NULL ? strlen (text) : 0;
+  const char *data = bytes != NULL ? g_bytes_get_data (bytes, &length) : text;
+
+  if (text != NULL || bytes != NULL)
+    mount->source = g_string_free (g_string_new_len (data, (gssize) length), FALSE);
+  mount->source_length = length;
+}
+
+static void
 push (Planner *planner, const SrtPlace *place, Ground ground)
 {
   Frame frame = { place->path, place->path, ground, place->access, planner->mounts->len - 1 };
@@ -130,7 +142,7 @@ make_way (Planner *planner, Frame *frame, const SrtPlace *place)
     }
 
   if (place->type == G_FILE_TYPE_SYMBOLIC_LINK)
-    add (planner, SRT_MOUNT_MAKE_LINK, place->path)->source = g_strdup (place->link_target);
+    set_source (add (planner, SRT_MOUNT_MAKE_LINK, place->path), place->link_target, NULL);
   else
     add (planner, place->type == G_FILE_TYPE_DIRECTORY ? directory_kind : SRT_MOUNT_MAKE_FILE,
          place->path);
@@ -150,12 +162,22 @@ mount_host (Planner *planner, const SrtPlace *place)
   push (planner, place, place->access == SRT_ACCESS_NONE ? GROUND_HIDDEN : GROUND_HOST);
 }
 
+static gboolean
+can_show_text (const Frame *frame, const Stop *stop)
+{
+  if (stop->given == NULL)
+    return frame->ground == GROUND_HOST;
+
+  return frame->ground == GROUND_HIDDEN ? g_str_equal (frame->path, stop->place.path)
+                                        : srt_path_contains (SRT_GIVEN_FILES, stop->place.path);
+}
+
 static void
 plan_own (Planner *planner, Frame *frame, const Stop *stop)
 {
   SrtPlace place = stop->place;
 
-  if (stop->kind == SRT_MOUNT_TEXT && frame->ground != GROUND_HOST)
+  if (stop->kind == SRT_MOUNT_TEXT && !can_show_text (frame, stop))
     return;
 
   /* A directory of devices has brought this one already. */
@@ -173,7 +195,7 @@ plan_own (Planner *planner, Frame *frame, const Stop *stop)
 
   place.access = g_str_equal (place.path, "/tmp") ? SRT_ACCESS_NONE : frame->access;
   make_way (planner, frame, &place);
-  add (planner, stop->kind, place.path)->source = g_strdup (place.link_target);
+  set_source (add (planner, stop->kind, place.path), place.link_target, stop->given);
   push (planner, &place,
         stop->kind == SRT_MOUNT_PRIVATE  ? GROUND_PRIVATE
         : stop->kind == SRT_MOUNT_DEVICE ? GROUND_DEVICES
@@ -299,6 +321,7 @@ list_stops (const SrtMountFacts *facts)
       Stop stop = { { addition->path, addition->type, .link_target = addition->source },
                     .own = TRUE,
                     .kind = addition->kind,
+                    .given = addition->given,
                     .rank = addition->kind == SRT_MOUNT_TEXT ? 2 : 0 };
 
       g_array_append_val (stops, stop);

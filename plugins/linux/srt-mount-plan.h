@@ -9,6 +9,7 @@
 #include <sandbox-runtime.h>
 
 #define SRT_PRIVATE_TMPDIR "/dev/srt/tmp"
+#define SRT_GIVEN_FILES "/dev/srt/files"
 
 /* A path of the file map. */
 typedef struct
@@ -27,6 +28,7 @@ typedef struct
   GFileType type;
   SrtMountKind kind; /* SRT_MOUNT_TEXT is left out where the map hides the path */
   const char *source;
+  GBytes *given; /* for SRT_MOUNT_TEXT, in place of source: shown even if it is itself hidden */
 } SrtAddition;
 
 typedef struct
@@ -50,6 +52,7 @@ typedef struct
   SrtMountKind kind;
   char *path;
   char *source; /* the second string of SrtMountKind, or NULL */
+  gsize source_length;
 } SrtMount;
 
 GArray *srt_mount_plan_new (const SrtMountFacts *facts, GError **error);

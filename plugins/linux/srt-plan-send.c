@@ -33,7 +33,8 @@ add_mount (GByteArray *bytes, const SrtMount *mount)
 {
   g_autoptr (GString) data = g_string_new (mount->path);
 
-  g_string_append (g_string_append_c (data, '\0'), mount->source != NULL ? mount->source : "");
+  g_string_append_len (g_string_append_c (data, '\0'), mount->source,
+                       (gssize) mount->source_length);
   add_record (bytes, SRT_RECORD_MOUNT, mount->kind, data->str, data->len + 1);
 }
 

@@ -13,6 +13,12 @@ struct _Mock
 };
 
 static char *
+dup_file_directory (SrtBackend *backend, SrtJob *job)
+{
+  return g_strdup ("/mock");
+}
+
+static char *
 describe (SrtBackend *backend, SrtJob *job, GError **error)
 {
   return g_strdup_printf ("mock would run %s\n",
@@ -55,6 +61,7 @@ force_exit (SrtBackend *backend, SrtJob *job)
 static void
 backend_init (SrtBackendInterface *iface)
 {
+  iface->dup_file_directory = dup_file_directory;
   iface->describe = describe;
   iface->diagnose = diagnose;
   iface->start = start;

@@ -153,8 +153,8 @@ text_name (const Mount *mount)
 static void
 write_text (const Mount *mount)
 {
-  autoclose int fd = open (text_name (mount).text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-  size_t length = strlen (mount->source);
+  autoclose int fd = open (text_name (mount).text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  size_t length = mount->source_length;
 
   if (fd < 0 || write (fd, mount->source, length) != (ssize_t) length)
     die ("prepare %s", mount->path);

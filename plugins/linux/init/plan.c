@@ -44,7 +44,8 @@ add_record (Plan *plan, const SrtRecord *record, char *data)
       break;
     case SRT_RECORD_MOUNT:
       APPEND (plan->mounts, plan->n_mounts,
-              (Mount){ record->value, data, data + strlen (data) + 1 });
+              (Mount){ record->value, data, data + strlen (data) + 1,
+                       record->length - strlen (data) - 2 });
       break;
     case SRT_RECORD_GUARD:
       guards_add (data, record->value);

@@ -12,6 +12,7 @@ typedef struct
   SrtMountKind kind;
   const char *path;
   const char *source; /* empty if it is the same path */
+  size_t source_length;
 } Mount;
 
 typedef struct
