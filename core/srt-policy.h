@@ -35,6 +35,8 @@ SRT_AVAILABLE_IN_ALL
 SrtDecision *
 srt_policy_check_address (SrtPolicy *self, const char *host, GInetAddress *address, guint16 port);
 SRT_AVAILABLE_IN_ALL
+gboolean srt_policy_has_request_rules (SrtPolicy *self, const char *host, guint16 port);
+SRT_AVAILABLE_IN_ALL
 gboolean srt_policy_choose_proxy (SrtPolicy *self,
                                   const char *protocol,
                                   const char *host,

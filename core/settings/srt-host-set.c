@@ -273,6 +273,18 @@ srt_host_set_match_star (SrtHostSet *self, guint16 port)
   return look_up (self, "*", "", port);
 }
 
+/* Matches a canonical name or address, with a lone "*" as the last resort. */
+const SrtHostRule *
+srt_host_set_match (SrtHostSet *self, const char *host, guint16 port)
+{
+  SrtAddress address;
+  const SrtHostRule *rule = srt_address_parse (&address, host)
+                                ? srt_host_set_match_address (self, &address, port)
+                                : srt_host_set_match_name (self, host, port);
+
+  return rule != NULL ? rule : srt_host_set_match_star (self, port);
+}
+
 /* @pattern is canonical. */
 const SrtHostRule *
 srt_host_set_find (SrtHostSet *self, const char *pattern)

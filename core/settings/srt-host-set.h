@@ -38,5 +38,6 @@ const SrtHostRule *srt_host_set_match_name (SrtHostSet *self, const char *name, 
 const SrtHostRule *
 srt_host_set_match_address (SrtHostSet *self, const SrtAddress *address, guint16 port);
 const SrtHostRule *srt_host_set_match_star (SrtHostSet *self, guint16 port);
+const SrtHostRule *srt_host_set_match (SrtHostSet *self, const char *host, guint16 port);
 const SrtHostRule *srt_host_set_find (SrtHostSet *self, const char *pattern);
 const SrtHostRule *srt_host_set_find_cover (SrtHostSet *self, const char *pattern);

@@ -17,6 +17,7 @@ srt_network_rules_init (SrtNetworkRules *self)
   self->allowed = srt_host_set_new ();
   self->denied = srt_host_set_new ();
   self->denied_resolved = srt_host_set_new ();
+  self->inspected = srt_host_set_new ();
   self->reasons = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
 }
 
@@ -26,6 +27,7 @@ srt_network_rules_clear (SrtNetworkRules *self)
   g_clear_pointer (&self->allowed, srt_host_set_free);
   g_clear_pointer (&self->denied, srt_host_set_free);
   g_clear_pointer (&self->denied_resolved, srt_host_set_free);
+  g_clear_pointer (&self->inspected, srt_host_set_free);
   g_clear_pointer (&self->reasons, g_hash_table_unref);
 }
 

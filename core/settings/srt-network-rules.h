@@ -9,7 +9,8 @@ typedef struct
   SrtHostSet *allowed;
   SrtHostSet *denied;
   SrtHostSet *denied_resolved;
-  GHashTable *reasons; /* canonical pattern to text */
+  SrtHostSet *inspected; /* the hosts of the rules on requests */
+  GHashTable *reasons;   /* canonical pattern to text */
 } SrtNetworkRules;
 
 void srt_network_rules_init (SrtNetworkRules *self);

@@ -259,6 +259,26 @@ srt_policy_check_address (SrtPolicy *self, const char *host, GInetAddress *addre
 }
 
 /**
+ * srt_policy_has_request_rules:
+ * @self: a policy
+ * @host: a canonical host
+ * @port: the port
+ *
+ * Finds out whether a rule on requests applies to a host. If one does, a connection whose
+ * requests cannot be seen must be refused.
+ *
+ * Returns: whether the host's requests have to be judged
+ */
+gboolean
+srt_policy_has_request_rules (SrtPolicy *self, const char *host, guint16 port)
+{
+  g_return_val_if_fail (SRT_IS_POLICY (self), TRUE);
+  g_return_val_if_fail (host != NULL, TRUE);
+
+  return srt_host_set_match (self->settings->network.inspected, host, port) != NULL;
+}
+
+/**
  * srt_policy_choose_proxy:
  * @self: a policy
  * @protocol: how the command asked: `http` for a plain request, `connect` for an HTTP tunnel, or
