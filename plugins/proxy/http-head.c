@@ -33,6 +33,41 @@ http_fail (GError **error, int status, const char *message)
   return FALSE;
 }
 
+/* Returns "", which HTTP allows, for a rare status. */
+const char *
+http_status_get_phrase (guint status)
+{
+  static const struct
+  {
+    guint status;
+    const char *phrase;
+  } phrases[] = {
+    { 100, "Continue" },
+    { 101, "Switching Protocols" },
+    { 200, "OK" },
+    { 201, "Created" },
+    { 204, "No Content" },
+    { 206, "Partial Content" },
+    { 301, "Moved Permanently" },
+    { 302, "Found" },
+    { 304, "Not Modified" },
+    { 400, "Bad Request" },
+    { 401, "Unauthorized" },
+    { 403, "Forbidden" },
+    { 404, "Not Found" },
+    { 421, "Misdirected Request" },
+    { 429, "Too Many Requests" },
+    { 500, "Internal Server Error" },
+    { 502, "Bad Gateway" },
+    { 503, "Service Unavailable" },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (phrases); i++)
+    if (phrases[i].status == status)
+      return phrases[i].phrase;
+  return "";
+}
+
 static HttpHead *
 http_head_new (void)
 {
@@ -355,11 +390,11 @@ http_head_set (HttpHead *self, const char *name, const char *value)
   http_head_add (self, name, value);
 }
 
-static gboolean
-is_protected (const HttpField *field)
+gboolean
+http_field_is_protected (const char *name)
 {
   for (gsize i = 0; protected_fields[i] != NULL; i++)
-    if (is_named (field, protected_fields[i]))
+    if (g_ascii_strcasecmp (name, protected_fields[i]) == 0)
       return TRUE;
   return FALSE;
 }
@@ -380,7 +415,8 @@ http_head_remove_hop_by_hop (HttpHead *self, gboolean keep_upgrade)
     {
       const HttpField *field = http_head_field (self, i - 1);
 
-      if (!is_protected (field) && http_head_has_token (self, "Connection", field->name))
+      if (!http_field_is_protected (field->name) &&
+          http_head_has_token (self, "Connection", field->name))
         g_array_remove_index (self->fields, i - 1);
     }
   http_head_remove (self, "Connection");

@@ -31,6 +31,9 @@ typedef struct
 GQuark http_error_quark (void);
 gboolean http_fail (GError **error, int status, const char *message);
 
+const char *http_status_get_phrase (guint status);
+gboolean http_field_is_protected (const char *name);
+
 HttpHead *http_head_new_response (guint status, const char *reason);
 void http_head_free (HttpHead *self);
 

@@ -20,6 +20,7 @@ proxy_parsers_dep = declare_dependency(
 
 bundled_plugins += shared_module('srt-proxy',
   'proxy-connection.c',
+  'proxy-conversion.c',
   'proxy-dial.c',
   'proxy-duplex.c',
   'proxy-exchange.c',

@@ -5,6 +5,8 @@
 #include "http-request.h"
 #include "proxy-stream.h"
 
+typedef struct _ProxyTls ProxyTls;
+
 /* A target that has passed every check. */
 typedef struct
 {
@@ -14,6 +16,7 @@ typedef struct
   GUri *parent;          /* the proxy that @addresses belong to, or NULL if they are the host's */
   gboolean is_forwarded; /* the parent takes the request itself, and opens no tunnel */
   const char *key;       /* routes with equal keys may share connections */
+  ProxyTls *tls;         /* if set, nothing is sent until the server is verified as @host */
 } ProxyRoute;
 
 /* Takes one request to its server and brings the response back. No method blocks or wakes the

@@ -279,6 +279,9 @@ run_exchange (Connection *self)
       return end_request (self, close_when_sent);
     case PROXY_EXCHANGE_UPGRADED:
       return become_tunnel (self, proxy_exchange_steal_server (self->exchange));
+    case PROXY_EXCHANGE_DENIED:
+      return refuse (self, proxy_refusal_for_filter (self->target,
+                                                     proxy_exchange_get_denial (self->exchange)));
     case PROXY_EXCHANGE_BAD_REQUEST:
       return refuse (self, proxy_refusal_for_bad_request (error));
     case PROXY_EXCHANGE_NO_RESPONSE:
@@ -309,19 +312,14 @@ static void
 follow_route (Connection *self, const ProxyRoute *route)
 {
   ProxyScope *scope = self->member.scope;
-  g_autoptr (GError) error = NULL;
 
   if (self->request == NULL || self->request->is_connect)
     {
       self->dial = proxy_dial_new (scope->loop, route, on_dialled, self);
       return;
     }
-  self->exchange =
-      proxy_exchange_new (scope, self->client, self->request, route, &self->spare, &error);
-  if (self->exchange != NULL)
-    self->state = run_exchange;
-  else
-    fail (self, error);
+  self->exchange = proxy_exchange_new (scope, self->client, self->request, route, &self->spare);
+  self->state = run_exchange;
 }
 
 static void

@@ -12,7 +12,8 @@
 typedef struct
 {
   ProxyCarrier carrier;
-  const HttpRequest *request;
+  const HttpHead *request;
+  HttpFraming framing; /* of the request */
   char *key;
   ProxySpare *spare;
   ProxyDial *dial;
@@ -95,7 +96,7 @@ duplex_read_head (ProxyCarrier *carrier, GError **error)
   used = http_head_parse_response (self->server->in->data, self->server->in->len, &head, error);
   if (used == 0 && self->server->at_end)
     http_fail (error, 502, "the server closed the connection without an answer");
-  if (used <= 0 || !http_body_init_response (&self->body, head, self->request->head->method, error))
+  if (used <= 0 || !http_body_init_response (&self->body, head, self->request->method, error))
     return NULL;
   /* The command cannot answer the challenge, and the page may quote the credentials. */
   if (self->is_forwarded && head->status == 407)
@@ -130,7 +131,7 @@ duplex_read_body (ProxyCarrier *carrier, GByteArray *content, gboolean *done, GE
 static void
 send_head (Duplex *self)
 {
-  http_head_write (self->request->head, self->server->out);
+  http_head_write (self->request, self->server->out);
   proxy_stream_flush (self->server);
 }
 
@@ -155,7 +156,9 @@ on_dialled (ProxyStream *stream, const GError *error, gpointer user_data)
 ProxyCarrier *
 proxy_duplex_new (ProxyLoop *loop,
                   const ProxyRoute *route,
-                  const HttpRequest *request,
+                  const HttpHead *request,
+                  HttpFraming framing,
+                  gboolean has_body,
                   ProxySpare *spare,
                   ProxyWakeFunc wake,
                   gpointer user_data)
@@ -167,7 +170,8 @@ proxy_duplex_new (ProxyLoop *loop,
   self->key = g_strdup (route->key);
   self->spare = spare;
   self->is_forwarded = route->is_forwarded;
-  self->request_sent = http_body_is_done (&request->body);
+  self->request_sent = !has_body;
+  self->framing = framing;
   self->wake = wake;
   self->user_data = user_data;
 
@@ -195,7 +199,7 @@ proxy_duplex_write (ProxyCarrier *carrier, const GByteArray *content, gboolean l
 {
   Duplex *self = (Duplex *) carrier;
 
-  http_body_encode (self->request->body.framing, content, last, self->server->out);
+  http_body_encode (self->framing, content, last, self->server->out);
   proxy_stream_flush (self->server);
   self->request_sent = last;
 }

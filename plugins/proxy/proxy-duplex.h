@@ -15,7 +15,9 @@ void proxy_spare_clear (ProxySpare *spare);
 
 ProxyCarrier *proxy_duplex_new (ProxyLoop *loop,
                                 const ProxyRoute *route,
-                                const HttpRequest *request,
+                                const HttpHead *request,
+                                HttpFraming framing,
+                                gboolean has_body,
                                 ProxySpare *spare,
                                 ProxyWakeFunc wake,
                                 gpointer user_data);

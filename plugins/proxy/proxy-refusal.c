@@ -52,6 +52,18 @@ proxy_refusal_for_denial (const char *target, SrtDecision *denial)
 }
 
 ProxyRefusal
+proxy_refusal_for_filter (const char *target, SrtDecision *denial)
+{
+  guint status = srt_decision_get_status (denial);
+  ProxyRefusal self = { status, http_status_get_phrase (status), "blocked-by-filter",
+                        SOCKS_REPLY_NOT_ALLOWED };
+
+  self.text = g_strdup_printf ("Request blocked by the sandbox: %s (%s)\n", target,
+                               srt_decision_get_reason (denial));
+  return self;
+}
+
+ProxyRefusal
 proxy_refusal_for_failure (const char *target, const GError *error)
 {
   ProxyRefusal self = { BAD_GATEWAY, "upstream-failed", SOCKS_REPLY_FAILURE };

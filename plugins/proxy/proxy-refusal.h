@@ -18,6 +18,7 @@ typedef struct
 
 ProxyRefusal proxy_refusal_for_bad_request (const GError *error);
 ProxyRefusal proxy_refusal_for_denial (const char *target, SrtDecision *denial);
+ProxyRefusal proxy_refusal_for_filter (const char *target, SrtDecision *denial);
 ProxyRefusal proxy_refusal_for_failure (const char *target, const GError *error);
 int proxy_refusal_get_code (const ProxyRefusal *self);
 void proxy_refusal_write_http (const ProxyRefusal *self, gboolean with_body, GByteArray *out);

@@ -248,3 +248,27 @@ proxy_routing_abandon (ProxyRouting *self)
 {
   self->callback = NULL;
 }
+
+ProxyRoute *
+proxy_route_copy (const ProxyRoute *route)
+{
+  ProxyRoute *copy = g_memdup2 (route, sizeof *route);
+
+  copy->host = g_strdup (route->host);
+  copy->key = g_strdup (route->key);
+  g_ptr_array_ref (copy->addresses);
+  if (copy->parent != NULL)
+    g_uri_ref (copy->parent);
+  return copy;
+}
+
+/* For a copy. */
+void
+proxy_route_free (ProxyRoute *route)
+{
+  g_free ((char *) route->host);
+  g_free ((char *) route->key);
+  g_ptr_array_unref (route->addresses);
+  g_clear_pointer (&route->parent, g_uri_unref);
+  g_free (route);
+}

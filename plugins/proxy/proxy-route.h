@@ -26,3 +26,6 @@ ProxyRouting *proxy_routing_start (ProxyScope *scope,
                                    ProxyRouteFunc callback,
                                    gpointer user_data);
 void proxy_routing_abandon (ProxyRouting *self);
+
+ProxyRoute *proxy_route_copy (const ProxyRoute *route);
+void proxy_route_free (ProxyRoute *route);

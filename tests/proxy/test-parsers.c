@@ -103,7 +103,7 @@ test_good_request (gconstpointer data)
                    strlen (row->text));
   g_assert_cmpstr (request->host, ==, row->host);
   g_assert_cmpuint (request->port, ==, row->port);
-  http_request_set_host (request, request->host);
+  http_request_set_host (request, request->host, request->port, FALSE);
   http_head_write (request->head, out);
   g_assert_cmpmem (out->data, out->len, row->sent, strlen (row->sent));
 }
