@@ -10,6 +10,13 @@ default_settings_h = configure_file(
   },
 )
 
+install_rpath = get_option('prefix') == '/usr' ? '' : origin / libdir_from_bindir
+
+# meson makes room for a longer install_rpath with an entry of Xs. That is a relative path, so srt
+# would load libraries from the project that it is run in. This takes up the room instead, with a
+# name in a directory that no command can write.
+build_rpath = origin / '../core' / install_rpath.underscorify()
+
 srt_exe = executable('srt',
   default_settings_h,
   'srt-check.c',
@@ -30,7 +37,8 @@ srt_exe = executable('srt',
   c_args: '-DG_LOG_DOMAIN="SrtCli"',
   dependencies: [srt_dep, json_dep],
   install: true,
-  install_rpath: get_option('prefix') == '/usr' ? '' : origin / libdir_from_bindir,
+  install_rpath: install_rpath,
+  build_rpath: build_rpath,
 )
 
 install_symlink('puku-srt', pointing_to: 'srt', install_dir: get_option('bindir'))

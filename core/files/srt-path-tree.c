@@ -8,6 +8,10 @@
 /* The kernel gives up after as many. */
 #define MAX_LINKS 40
 
+/* Names further below what exists are taken as one. Links that a command made could otherwise
+ * spell a path that takes gigabytes to hold. */
+#define MAX_ABSENT_DEPTH 64
+
 static SrtPathNode *
 node_new (SrtPathNode *parent, char *path, GFileType type)
 {
@@ -50,11 +54,15 @@ srt_path_node_child (SrtPathNode *node, const char *name)
 
   if (child != NULL)
     return child;
+  if (node->absent_depth == MAX_ABSENT_DEPTH)
+    return node;
 
   child = node_new (node, g_strconcat (node->parent != NULL ? node->path : "", "/", name, NULL),
                     G_FILE_TYPE_UNKNOWN);
   if (node->type == G_FILE_TYPE_DIRECTORY)
     child->type = srt_path_query_type (child->path, &refused);
+  if (child->type == G_FILE_TYPE_UNKNOWN)
+    child->absent_depth = node->absent_depth + 1;
   if (refused && srt_directory_may_hide_files (node->path))
     node->unsearchable = TRUE;
 

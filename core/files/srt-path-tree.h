@@ -19,6 +19,8 @@ struct _SrtPathNode
   const char *name;     /* the end of path */
   GFileType type;       /* G_FILE_TYPE_UNKNOWN if absent */
 
+  guint absent_depth; /* how many of this and its parents are absent */
+
   /* The first rule of each list that names this path. One without a key is built in. */
   const SrtRule *rules[SRT_N_PATH_LISTS];
   const SrtRule *passing_deny; /* a deny rule that goes through this link */

@@ -116,6 +116,15 @@ test_heavy_libraries_load_on_first_use (Fixture *f)
   assert_that (f, strstr (maps, "libgnutls") == NULL);
 }
 
+static void
+test_no_library_from_working_directory (Fixture *f)
+{
+  run_outside (
+      f,
+      "LD_DEBUG=libs \"$SRT\" plugins 2>&1 | sed -n 's/.*trying file=\\(.\\).*/\\1/p' | sort -u");
+  assert_output (f, "/\n");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -132,5 +141,7 @@ main (int argc, char **argv)
 
       harness_add_data (path, test_damage, &damages[i]);
     }
+  harness_add ("/cli/plugins/no-library-from-working-directory",
+               test_no_library_from_working_directory);
   return g_test_run ();
 }

@@ -83,6 +83,20 @@ test_removed_name_stays_guarded (Fixture *f)
 }
 
 /* A file that matches a glob may have no mount on it, and then nothing stands behind the broker. */
+static void
+test_starved_watcher_ends_the_run (Fixture *f)
+{
+  Child *child;
+
+  write_settings (f, "{'filesystem': {'denyRead': ['secret']}}");
+  child = start_srt (f, "-c", "prlimit --pid 1 --nofile=3:3; echo ready; sleep 50; echo survived");
+  assert_line (child, "ready");
+  write_file (f, "secret", "new");
+  child_finish (child);
+  assert_status (f, 137);
+  assert_err_has (f, "the command was ended");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -98,5 +112,7 @@ main (int argc, char **argv)
   harness_add ("/linux/outside-changes/removed-name-stays-guarded",
                test_removed_name_stays_guarded);
 
+  harness_add ("/linux/outside-changes/starved-watcher-ends-the-run",
+               test_starved_watcher_ends_the_run);
   return g_test_run ();
 }

@@ -295,6 +295,17 @@ test_link_to_dev_null (Fixture *f)
   assert_success (f);
 }
 
+static void
+test_links_that_spell_a_huge_path (Fixture *f)
+{
+  write_settings (f, "{'filesystem': {'allowWrite': ['.']}}");
+  run_outside (f, "tail=$(printf '/a%%.0s' {1..2000}); ln -s l1 .bashrc;"
+                  "for i in {1..38}; do ln -s l$((i + 1))$tail l$i; done");
+  assert_success (f);
+  run_inside (f, "! rm .bashrc && touch allowed");
+  assert_success (f);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -326,5 +337,6 @@ main (int argc, char **argv)
   harness_add ("/linux/protected/what-git-is-pointed-to", test_what_git_is_pointed_to);
   harness_add ("/linux/protected/from-beside-a-protected-name", test_from_beside_a_protected_name);
   harness_add ("/linux/protected/link-to-dev-null", test_link_to_dev_null);
+  harness_add ("/linux/protected/links-that-spell-a-huge-path", test_links_that_spell_a_huge_path);
   return g_test_run ();
 }

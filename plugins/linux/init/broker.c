@@ -33,7 +33,8 @@ static struct
 {
   const Plan *plan;
   int notify_fd;
-  sem_t confined;
+  sem_t started;
+  sem_t listening;
 } broker;
 
 void
@@ -166,8 +167,9 @@ run (void *unused)
 
   register_own_thread ();
   privileges_drop_capabilities ();
-  privileges_confine_broker (broker.plan->arch);
-  sem_post (&broker.confined);
+  sem_post (&broker.started);
+  while (sem_wait (&broker.listening) != 0)
+    continue;
 
   for (;;)
     {
@@ -184,24 +186,32 @@ run (void *unused)
 }
 
 void
-broker_start (const Plan *plan, int notify_fd)
+broker_start (const Plan *plan)
 {
   pthread_attr_t attributes;
   pthread_t thread;
 
   broker.plan = plan;
   broker_connect_init (plan);
-  broker.notify_fd = notify_fd;
-  ioctl (notify_fd, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
+
   register_own_thread ();
 
-  sem_init (&broker.confined, 0, 0);
+  sem_init (&broker.started, 0, 0);
+  sem_init (&broker.listening, 0, 0);
   pthread_attr_init (&attributes);
   pthread_attr_setstacksize (&attributes, STACK_SIZE);
   errno = pthread_create (&thread, &attributes, run, NULL);
   if (errno != 0)
     die ("start the broker");
 
-  while (sem_wait (&broker.confined) != 0)
+  while (sem_wait (&broker.started) != 0)
     continue;
+}
+
+void
+broker_listen (int notify_fd)
+{
+  broker.notify_fd = notify_fd;
+  ioctl (notify_fd, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
+  sem_post (&broker.listening);
 }

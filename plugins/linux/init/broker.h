@@ -16,8 +16,11 @@ enum
   ANSWER_GIVEN = -2,
 };
 
-/* Starts the broker's thread, and returns once that is confined. */
-void broker_start (const Plan *plan, int notify_fd);
+/* Starts the broker's thread, and returns once that has given up its capabilities. */
+void broker_start (const Plan *plan);
+
+/* Gives it the descriptor on which calls arrive. */
+void broker_listen (int notify_fd);
 
 void broker_answer (uint64_t id, int answer);
 

@@ -6,6 +6,7 @@
 #include "broker.h"
 #include "command.h"
 #include "mounts.h"
+#include "privileges.h"
 #include "supervisor.h"
 #include "tunnel.h"
 #include "util.h"
@@ -18,6 +19,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -52,7 +54,7 @@ main (int argc, char **argv)
   static Plan plan;
   Command command;
   sigset_t all;
-  int proc_fd;
+  int proc_fd, signal_fd;
 
   if (argc == 3 && strcmp (argv[0], SRT_TUNNEL_PROGRAM) == 0)
     return tunnel_run (argv[1], argv[2]);
@@ -86,8 +88,17 @@ main (int argc, char **argv)
   raise_descriptor_limit ();
   watcher_start ();
   if (plan.flags & SRT_PLAN_BROKER)
-    broker_start (&plan, command_take_notify_fd (&command));
+    broker_start (&plan);
+
+  signal_fd = signalfd (-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
+  if (signal_fd < 0)
+    die ("watch for signals");
+
+  privileges_confine (plan.arch);
+  if (plan.flags & SRT_PLAN_BROKER)
+    broker_listen (command_take_notify_fd (&command));
 
   wait_until_bound ();
-  supervise (&plan, &command);
+  command_release (&command);
+  supervise (&plan, command.pid, signal_fd);
 }

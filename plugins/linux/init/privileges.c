@@ -11,68 +11,34 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define MAX_ALLOWED 96
-
 /* With the names that libc may use for them, which differ among architectures. */
-static const int common_calls[] = {
-  SYS_brk,
-  SYS_clock_gettime,
-  SYS_close,
-  SYS_exit,
-  SYS_exit_group,
-  SYS_fcntl,
-  SYS_fstat,
-  SYS_futex,
-  SYS_getpgid,
-  SYS_getrandom,
-  SYS_ioctl,
-  SYS_kill,
-  SYS_madvise,
-  SYS_mprotect,
-  SYS_mremap,
-  SYS_munmap,
-  SYS_openat,
-  SYS_ppoll,
-  SYS_read,
-  SYS_recvmsg,
-  SYS_restart_syscall,
-  SYS_rt_sigprocmask,
-  SYS_sendmsg,
-  SYS_socket,
-  SYS_statx,
+/* clang-format off */
+static const int allowed_calls[] = {
+  SYS_brk, SYS_clock_gettime, SYS_close, SYS_exit, SYS_exit_group, SYS_fcntl, SYS_fstat, SYS_futex,
+  SYS_getpgid, SYS_getrandom, SYS_ioctl, SYS_kill, SYS_madvise, SYS_mprotect, SYS_mremap,
+  SYS_munmap, SYS_openat, SYS_ppoll, SYS_read, SYS_recvmsg, SYS_restart_syscall, SYS_rt_sigprocmask,
+  SYS_sendmsg, SYS_socket, SYS_statx,
 #ifdef SYS_mmap2
-  SYS_mmap2,
-  SYS_clock_gettime64,
-  SYS_fcntl64,
-  SYS_fstat64,
-  SYS_fstatat64,
-  SYS_fstatfs64,
-  SYS_ftruncate64,
-  SYS_futex_time64,
-  SYS_geteuid32,
-  SYS_ppoll_time64,
+  SYS_clock_gettime64, SYS_fcntl64, SYS_fstat64, SYS_fstatat64, SYS_fstatfs64, SYS_ftruncate64,
+  SYS_futex_time64, SYS_geteuid32, SYS_mmap2, SYS_ppoll_time64,
 #else
-  SYS_mmap,
-  SYS_newfstatat,
+  SYS_mmap, SYS_newfstatat,
 #endif
 #ifdef SYS_poll
-  SYS_poll,
-  SYS_open,
+  SYS_open, SYS_poll,
 #endif
-};
 
-static const int broker_calls[] = {
-  SYS_accept4,          SYS_bind,       SYS_connect,     SYS_fchdir,     SYS_getpeername,
-  SYS_getsockname,      SYS_getsockopt, SYS_listen,      SYS_setsockopt, SYS_ftruncate,
-  SYS_fstatfs,          SYS_getdents64, SYS_geteuid,     SYS_linkat,     SYS_mkdirat,
-  SYS_mknodat,          SYS_openat2,    SYS_pidfd_getfd, SYS_pidfd_open, SYS_pread64,
-  SYS_process_vm_readv, SYS_readlinkat, SYS_renameat2,   SYS_symlinkat,  SYS_umask,
+  /* The broker's */
+  SYS_accept4, SYS_bind, SYS_connect, SYS_fchdir, SYS_fstatfs, SYS_ftruncate, SYS_getdents64,
+  SYS_geteuid, SYS_getpeername, SYS_getsockname, SYS_getsockopt, SYS_linkat, SYS_listen,
+  SYS_mkdirat, SYS_mknodat, SYS_openat2, SYS_pidfd_getfd, SYS_pidfd_open, SYS_pread64,
+  SYS_process_vm_readv, SYS_readlinkat, SYS_renameat2, SYS_setsockopt, SYS_symlinkat, SYS_umask,
   SYS_unlinkat,
-};
 
-static const int supervisor_calls[] = {
+  /* The supervisor's */
   SYS_mount_setattr, SYS_move_mount, SYS_open_tree, SYS_wait4, SYS_write,
 };
+/* clang-format on */
 
 void
 privileges_drop_capabilities (void)
@@ -99,11 +65,11 @@ privileges_drop (void)
   privileges_drop_capabilities ();
 }
 
-static void
-allow_only (uint32_t arch, const int *calls, size_t n_calls)
+void
+privileges_confine (uint32_t arch)
 {
-  size_t n_allowed = N_ELEMENTS (common_calls) + n_calls;
-  struct sock_filter code[MAX_ALLOWED + 5] = {
+  size_t n_allowed = N_ELEMENTS (allowed_calls);
+  struct sock_filter code[N_ELEMENTS (allowed_calls) + 5] = {
     BPF_STMT (BPF_LD | BPF_W | BPF_ABS, offsetof (struct seccomp_data, arch)),
     BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_K, arch, 0, n_allowed + 1),
     BPF_STMT (BPF_LD | BPF_W | BPF_ABS, offsetof (struct seccomp_data, nr)),
@@ -111,26 +77,11 @@ allow_only (uint32_t arch, const int *calls, size_t n_calls)
   struct sock_fprog program = { 3, code };
 
   for (size_t i = 0; i < n_allowed; i++)
-    code[program.len++] = (struct sock_filter) BPF_JUMP (
-        BPF_JMP | BPF_JEQ | BPF_K, i < n_calls ? calls[i] : common_calls[i - n_calls],
-        n_allowed - i, 0);
+    code[program.len++] = (struct sock_filter) BPF_JUMP (BPF_JMP | BPF_JEQ | BPF_K,
+                                                         allowed_calls[i], n_allowed - i, 0);
   code[program.len++] = (struct sock_filter) BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS);
   code[program.len++] = (struct sock_filter) BPF_STMT (BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
 
-  if (syscall (SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) != 0)
+  if (syscall (SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &program) != 0)
     die ("confine srt-init");
-}
-
-void
-privileges_confine_broker (uint32_t arch)
-{
-  _Static_assert(N_ELEMENTS (common_calls) + N_ELEMENTS (broker_calls) <= MAX_ALLOWED, "");
-  allow_only (arch, broker_calls, N_ELEMENTS (broker_calls));
-}
-
-void
-privileges_confine_supervisor (uint32_t arch)
-{
-  _Static_assert(N_ELEMENTS (common_calls) + N_ELEMENTS (supervisor_calls) <= MAX_ALLOWED, "");
-  allow_only (arch, supervisor_calls, N_ELEMENTS (supervisor_calls));
 }

@@ -1,17 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* All of these act on the calling thread alone. */
-
 #pragma once
 
 #include <stdint.h>
 
-/* Gives up every capability for good, also for all that it runs. */
+/* Gives up every capability of this thread for good, also for all that it runs. */
 void privileges_drop (void);
 
-/* Gives up the capabilities that it has now. */
+/* Gives up the capabilities that this thread has now. */
 void privileges_drop_capabilities (void);
 
-/* Limits it to the system calls of its work, in case the command finds a fault in that. */
-void privileges_confine_broker (uint32_t arch);
-void privileges_confine_supervisor (uint32_t arch);
+/* Limits every thread to the system calls of srt-init's work, in case the command finds a fault in
+ * that. */
+void privileges_confine (uint32_t arch);

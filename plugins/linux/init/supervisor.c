@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "supervisor.h"
-#include "privileges.h"
+
 #include "util.h"
 #include "watcher.h"
 
@@ -126,18 +126,9 @@ read_control (Supervisor *self)
 }
 
 void
-supervise (const Plan *plan, Command *command)
+supervise (const Plan *plan, pid_t command, int signal_fd)
 {
-  Supervisor self = { plan, command->pid };
-  sigset_t all;
-
-  sigfillset (&all);
-  self.signal_fd = signalfd (-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
-  if (self.signal_fd < 0)
-    die ("watch for signals");
-
-  privileges_confine_supervisor (plan->arch);
-  command_release (command);
+  Supervisor self = { plan, command, signal_fd };
 
   for (;;)
     {

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "command.h"
+#include "plan.h"
 
-/* Releases the command, and does the work of PID 1 until the command or the host has gone, then
+/* Does the work of PID 1 until the command or the host has gone, then
  * exits. */
-__attribute__ ((noreturn)) void supervise (const Plan *plan, Command *command);
+__attribute__ ((noreturn)) void supervise (const Plan *plan, pid_t command, int signal_fd);

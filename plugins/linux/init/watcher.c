@@ -94,6 +94,9 @@ protect (Guard *guard, int parent_fd, const struct statx *info)
   autoclose int target = -1;
   struct stat found;
 
+  /* The command can lower our limit on descriptors, and must gain nothing by that. */
+  if (fd < 0 && errno != ENOENT)
+    give_up (guard, "protect", " again");
   if (fd < 0 || fstat (fd, &found) != 0 || found.st_ino != info->stx_ino)
     return;
 
