@@ -165,6 +165,9 @@ choose_loopback_name (SrtJob *job, const char *address, guint16 port)
   g_autoptr (SrtPolicy) policy = srt_job_dup_policy (job);
   const char *name = srt_local_port_get_allowed_name (policy, address, port);
 
+  if (srt_local_port_is_published (policy, port))
+    return NULL;
+
   if (name == NULL && srt_local_port_is_served (port))
     {
       g_autoptr (SrtDecision) decision = srt_policy_check_connect (policy, "localhost", port);

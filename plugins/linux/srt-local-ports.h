@@ -9,4 +9,5 @@
 gboolean srt_host_is_loopback (const char *host);
 const char *srt_local_port_get_allowed_name (SrtPolicy *policy, const char *address, guint16 port);
 gboolean srt_local_port_is_served (guint16 port);
+gboolean srt_local_port_is_published (SrtPolicy *policy, guint16 port);
 GArray *srt_local_ports_list (SrtPolicy *policy);

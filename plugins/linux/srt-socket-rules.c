@@ -56,6 +56,22 @@ resolve (SrtJob *job, const char *path, guint n_links)
   return resolve (job, next, n_links + 1);
 }
 
+/* Only the guard on new names stops a socket from being moved to a listed place. */
+static void
+warn_if_unguarded (SrtJob *job, SrtPolicy *policy, const char *path)
+{
+  g_autoptr (SrtDecision) decision =
+      srt_file_map_check (srt_job_get_file_map (job), path, SRT_ACCESS_WRITE);
+
+  if (srt_decision_is_allowed (decision) &&
+      (!srt_policy_get_boolean (policy, "filesystem.guardNewFiles") ||
+       srt_policy_get_boolean (policy, "filesystem.disabled")))
+    srt_job_warn (job,
+                  "network.allowUnixSockets: \"%s\" is writable and new files are not guarded, so "
+                  "the command can move other sockets there; add it to filesystem.denyWrite",
+                  path);
+}
+
 /* Returns the paths, without links, at and beneath which the host's sockets may be reached. */
 GStrv
 srt_socket_rules_resolve (SrtJob *job)
@@ -68,6 +84,9 @@ srt_socket_rules_resolve (SrtJob *job)
   for (const char **entry = entries; *entry != NULL; entry++)
     {
       g_autofree char *real = resolve (job, *entry, 0);
+
+      if (real != NULL)
+        warn_if_unguarded (job, policy, real);
 
       if (real != NULL)
         g_strv_builder_add (paths, real);

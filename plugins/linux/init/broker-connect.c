@@ -30,6 +30,7 @@
 #define INTAKE_MS 2000
 #define RETRY_MS 5
 #define NEVER INT64_MAX
+#define TCP_STATE_LISTEN 0x0a
 
 typedef enum
 {
@@ -51,15 +52,22 @@ typedef struct
   int32_t ticket;
 } Call;
 
+/* A listener of ours. It is opened when first needed, and until then its port is 0. */
+typedef struct
+{
+  int fd;
+  in_port_t port;
+} Intake;
+
 static struct
 {
   const Plan *plan;
-  int intake_fd;
-  in_port_t intake_port;
+  Intake intake;
+  Intake ipv6_intake;
   Call *waiting;
   size_t n_waiting;
   int32_t last_ticket;
-} state = { .intake_fd = -1 };
+} state;
 
 void
 broker_connect_init (const Plan *plan)
@@ -76,23 +84,30 @@ is_ip (const Address *address)
 }
 
 static bool
+is_true_ipv6 (const Address *address)
+{
+  return address->any.sa_family == AF_INET6 && !IN6_IS_ADDR_V4MAPPED (&address->v6.sin6_addr);
+}
+
+static bool
 is_local (const Address *address)
 {
   const struct in6_addr *v6 = &address->v6.sin6_addr;
   uint32_t v4 =
       ntohl (address->any.sa_family == AF_INET ? address->v4.sin_addr.s_addr : v6->s6_addr32[3]);
 
-  if (address->any.sa_family == AF_INET6 && !IN6_IS_ADDR_V4MAPPED (v6))
+  if (is_true_ipv6 (address))
     return IN6_IS_ADDR_LOOPBACK (v6) || IN6_IS_ADDR_UNSPECIFIED (v6);
 
   return v4 == INADDR_ANY || v4 >> 24 == IN_LOOPBACKNET;
 }
 
-/* 127.0.0.1, as the socket of @call can reach it, whether or not the kernel has IPv6. */
+/* 127.0.0.1, as the socket of @call can reach it, whether or not the kernel has IPv6. A socket that
+ * is bound and for IPv6 only has to stay so, and gets ::1. */
 static Address
 loopback_for (const Call *call, in_port_t port)
 {
-  static const int off = 0;
+  int only = 0;
   Address address = { .v4 = { AF_INET, port, { htonl (INADDR_LOOPBACK) } },
                       .length = sizeof address.v4 };
 
@@ -101,7 +116,10 @@ loopback_for (const Call *call, in_port_t port)
       address = (Address){ .v6 = { AF_INET6, port }, .length = sizeof address.v6 };
       address.v6.sin6_addr.s6_addr32[2] = htonl (0xffff);
       address.v6.sin6_addr.s6_addr32[3] = htonl (INADDR_LOOPBACK);
-      setsockopt (call->fd, IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof off);
+      setsockopt (call->fd, IPPROTO_IPV6, IPV6_V6ONLY, &only, sizeof only);
+      getsockopt (call->fd, IPPROTO_IPV6, IPV6_V6ONLY, &only, &(socklen_t){ sizeof only });
+      if (only)
+        address.v6.sin6_addr = in6addr_loopback;
     }
 
   return address;
@@ -152,24 +170,28 @@ disconnect (const Call *call, int error)
 }
 
 static bool
-open_intake (void)
+open_intake (Intake *intake)
 {
   Address address = { .v4 = { AF_INET, 0, { htonl (INADDR_LOOPBACK) } },
                       .length = sizeof address.v4 };
-  autoclose int fd = socket (AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+  autoclose int fd = -1;
 
+  if (intake == &state.ipv6_intake)
+    address =
+        (Address){ .v6 = { AF_INET6, .sin6_addr = in6addr_loopback }, .length = sizeof address.v6 };
+
+  fd = socket (address.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   if (fd < 0 || bind (fd, &address.any, address.length) != 0 || listen (fd, SOMAXCONN) != 0 ||
       getsockname (fd, &address.any, &address.length) != 0)
     return false;
 
-  state.intake_fd = steal_fd (&fd);
-  state.intake_port = address.v4.sin_port;
+  *intake = (Intake){ steal_fd (&fd), address.v4.sin_port };
   return true;
 }
 
 /* Returns the other end of @call's connection. Whoever else found the listener is turned away. */
 static int
-accept_own (const Call *call)
+accept_own (const Intake *intake, const Call *call)
 {
   int64_t deadline = now_ms () + INTAKE_MS;
   Address own = { .length = sizeof own.v6 };
@@ -181,38 +203,40 @@ accept_own (const Call *call)
     {
       Address peer = { .length = sizeof peer.v6 };
       autoclose int fd =
-          accept4 (state.intake_fd, &peer.any, &peer.length, SOCK_CLOEXEC | SOCK_NONBLOCK);
+          accept4 (intake->fd, &peer.any, &peer.length, SOCK_CLOEXEC | SOCK_NONBLOCK);
 
       if (fd >= 0 && peer.v4.sin_port == own.v4.sin_port)
         return steal_fd (&fd);
       if (fd < 0 && errno != EAGAIN && errno != ECONNABORTED)
         return -1;
     }
-  while (now_ms () < deadline && is_ready (state.intake_fd, POLLIN, INTAKE_MS));
+  while (now_ms () < deadline && is_ready (intake->fd, POLLIN, INTAKE_MS));
 
   errno = ETIMEDOUT;
   return -1;
 }
 
-/* This and the next two return the call's result, or ANSWER_GIVEN if it has to wait. */
+/* This, and each function below that leads to it, returns the call's result, or ANSWER_GIVEN if it
+ * has to wait. */
 static int
 ask_host (Call *call)
 {
   const Address *meant = &call->address;
   char ip[INET6_ADDRSTRLEN], text[sizeof ip + 16];
   autoclose int other_end = -1;
-  Address intake;
+  Address way_in = loopback_for (call, 0);
+  Intake *intake = is_true_ipv6 (&way_in) ? &state.ipv6_intake : &state.intake;
   int error;
 
-  if (state.intake_fd < 0 && !open_intake ())
+  if (intake->port == 0 && !open_intake (intake))
     return errno;
 
-  intake = loopback_for (call, state.intake_port);
-  error = try_connect (call, &intake);
+  way_in.v4.sin_port = intake->port;
+  error = try_connect (call, &way_in);
   if (error != 0 && error != EINPROGRESS)
     return error;
 
-  other_end = accept_own (call);
+  other_end = accept_own (intake, call);
   if (other_end < 0)
     return disconnect (call, errno);
 
@@ -232,6 +256,56 @@ ask_host (Call *call)
   return ANSWER_GIVEN;
 }
 
+/* Whether something inside listens at the port of @address, in the other version of IP. */
+static bool
+is_served_otherwise (const Address *address)
+{
+  int fd = openat (get_proc_fd (), is_true_ipv6 (address) ? "self/net/tcp" : "self/net/tcp6",
+                   O_RDONLY | O_CLOEXEC);
+  FILE *table = fd >= 0 ? fdopen (fd, "r") : NULL;
+  bool found = false;
+  char line[256], port[5], status[3];
+
+  if (table == NULL)
+    {
+      close_fd (&fd);
+      return false;
+    }
+
+  /* "N: ADDRESS:PORT ADDRESS:PORT STATE ...", under a heading. Listeners come first. */
+  while (!found && fgets (line, sizeof line, table) != NULL)
+    {
+      if (sscanf (line, "%*[^:]:%*[^:]:%4s %*s %2s", port, status) != 2)
+        continue;
+      if (strtol (status, NULL, 16) != TCP_STATE_LISTEN)
+        break;
+      found = strtol (port, NULL, 16) == ntohs (address->v4.sin_port);
+    }
+
+  fclose (table);
+  return found;
+}
+
+/* Nothing listens at a loopback address. A client that was given "localhost" tries the other one
+ * next, and must not get the host's server in place of one inside. */
+static int
+fall_back_to_host (Call *call)
+{
+  return is_served_otherwise (&call->address) ? ECONNREFUSED : ask_host (call);
+}
+
+/* With no listener, a socket whose own port happens to be the one it asks for connects to itself.
+ */
+static bool
+has_met_itself (const Call *call)
+{
+  Address own = { .bytes = { 0 }, .length = sizeof own.v6 }, peer = own;
+
+  return getsockname (call->fd, &own.any, &own.length) == 0 &&
+         getpeername (call->fd, &peer.any, &peer.length) == 0 &&
+         memcmp (own.bytes, peer.bytes, sizeof own.v6) == 0;
+}
+
 /* A listener inside comes first. Where there is none, the policy may open the host's. */
 static int
 finish_handshake (Call *call)
@@ -242,12 +316,18 @@ finish_handshake (Call *call)
   if (poll (&progress, 1, 0) <= 0)
     return now_ms () < call->deadline ? ANSWER_GIVEN : EINPROGRESS;
 
+  if (is_ip (&call->address) && has_met_itself (call))
+    {
+      disconnect (call, 0);
+      return fall_back_to_host (call);
+    }
+
   /* Some programs call connect() again to learn the result, so that is left for them. */
   if (!call->blocking && (progress.revents & POLLERR) == 0)
     return EINPROGRESS;
 
   error = try_connect (call, &call->address);
-  return error == ECONNREFUSED && is_ip (&call->address) ? ask_host (call) : error;
+  return error == ECONNREFUSED && is_ip (&call->address) ? fall_back_to_host (call) : error;
 }
 
 static int
@@ -276,6 +356,7 @@ connect_ip (Call *call)
   int type = get_option (call->fd, SO_TYPE);
   in_port_t port = call->address.v4.sin_port;
   Address peer = { .length = sizeof peer.v6 };
+  int answer;
 
   /* Whichever name server a program has in mind, there is only the stub. */
   if (type == SOCK_DGRAM && port == htons (SRT_DNS_PORT))
@@ -285,19 +366,16 @@ connect_ip (Call *call)
     return connect_inside (call);
   if (call->address.any.sa_family != call->domain)
     return EAFNOSUPPORT;
-  if (is_local (&call->address) && state.intake_fd >= 0 && port == state.intake_port)
-    return ECONNREFUSED;
+  if (!is_local (&call->address))
+    return ask_host (call);
+
+  /* Our own listener is not the one that is meant. */
+  if (port == (is_true_ipv6 (&call->address) ? state.ipv6_intake : state.intake).port)
+    return fall_back_to_host (call);
 
   /* ::1 is missing where IPv6 is turned off, but the host's loopback may still be meant. */
-  if (is_local (&call->address))
-    {
-      int answer = connect_inside (call);
-
-      if (answer != EADDRNOTAVAIL && answer != ENETUNREACH)
-        return answer;
-    }
-
-  return ask_host (call);
+  answer = connect_inside (call);
+  return answer == EADDRNOTAVAIL || answer == ENETUNREACH ? fall_back_to_host (call) : answer;
 }
 
 static int64_t

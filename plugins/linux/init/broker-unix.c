@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/sysmacros.h>
+#include <time.h>
 #include <unistd.h>
 
 #define PATH_OFFSET offsetof (struct sockaddr_un, sun_path)
@@ -58,8 +59,23 @@ set_path (Address *address, const char *path)
   address->bytes[address->length] = '\0';
 }
 
+static bool
+is_older (int fd, const struct timespec *moment)
+{
+  struct statx info;
+  struct statx_timestamp made;
+
+  if (statx (fd, "", AT_EMPTY_PATH, STATX_BTIME | STATX_MTIME, &info) != 0)
+    return true;
+
+  made = info.stx_mask & STATX_BTIME ? info.stx_btime : info.stx_mtime;
+  return made.tv_sec != moment->tv_sec ? made.tv_sec < moment->tv_sec
+                                       : made.tv_nsec < moment->tv_nsec;
+}
+
+/* A socket from before @not_before, which may be NULL, is not the one that was just bound. */
 static void
-remember (const Place *place)
+remember (const Place *place, const struct timespec *not_before)
 {
   autoclose int fd = openat (place->directory_fd, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
   struct stat info;
@@ -73,7 +89,8 @@ remember (const Place *place)
         }
     }
 
-  if (fd >= 0 && fstat (fd, &info) == 0 && S_ISSOCK (info.st_mode))
+  if (fd >= 0 && fstat (fd, &info) == 0 && S_ISSOCK (info.st_mode) &&
+      (not_before == NULL || !is_older (fd, not_before)))
     {
       own_sockets = grow (own_sockets, n_own_sockets, sizeof *own_sockets);
       own_sockets[n_own_sockets++] = (OwnSocket){ steal_fd (&fd), info.st_dev, info.st_ino };
@@ -97,6 +114,7 @@ broker_handle_bind (Caller *caller, SrtPlanFlags flags)
   autoplace Place place = PLACE_INIT;
   autoclose int fd = -1;
   autoclose int start = -1;
+  struct timespec before;
   Address address;
   int answer;
 
@@ -114,7 +132,8 @@ broker_handle_bind (Caller *caller, SrtPlanFlags flags)
     return answer == EEXIST ? EADDRINUSE : answer;
 
   /* getsockname() gives back the path as it was written, and servers pass that to their clients.
-   * Looking it up again finds the same directory, since the command can make no name meanwhile. */
+   * Looking it up again finds the same directory, since a guarded command can make no name
+   * meanwhile. */
   if (place.through_proc)
     {
       if (strlen (place.name) > sizeof address.local.sun_path)
@@ -124,13 +143,16 @@ broker_handle_bind (Caller *caller, SrtPlanFlags flags)
   else
     start = caller_open_fd (caller, AT_FDCWD);
 
+  clock_gettime (CLOCK_REALTIME_COARSE, &before);
+
   /* A working directory that may not be entered matters only to a relative path. */
   if ((fchdir (place.through_proc ? place.directory_fd : start) != 0 &&
        get_path (&address)[0] != '/') ||
       bind (fd, &address.any, address.length) != 0)
     return errno;
 
-  remember (&place);
+  /* Where names are not guarded, the command can have moved one of the host's there by now. */
+  remember (&place, flags & SRT_PLAN_GUARD ? NULL : &before);
   return 0;
 }
 
