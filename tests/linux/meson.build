@@ -51,3 +51,28 @@ if host_machine.system() == 'linux'
     ),
   }
 endif
+
+if host_machine.system() == 'linux'
+  test('linux-dns',
+    executable('test-dns', 'test-dns.c', '../../plugins/linux/srt-dns.c',
+      dependencies: linux_planner_dep,
+    ),
+    kwargs: test_kwargs,
+  )
+
+  configure_file(input: 'sockets.py', output: '@PLAINNAME@', copy: true)
+  executable('dial', 'dial.c',
+    dependencies: dependency('threads'),
+    link_args: '-static',
+    override_options: ['b_sanitize=none'],
+  )
+
+  foreach name : ['clients', 'connect', 'local-sockets']
+    integration_tests += {
+      'linux-' + name: executable('test-' + name, 'network.c', 'test-@0@.c'.format(name),
+        c_args: '-DTOOLS="@0@"'.format(meson.current_build_dir()),
+        dependencies: harness_dep,
+      ),
+    }
+  endforeach
+endif
