@@ -260,8 +260,27 @@ load (SrtPlugin *self, GError **error)
   return (CreateFunc) srt_plugin_load_companion (self, self->module, "srt_plugin_create", error);
 }
 
-gpointer
-srt_plugin_instantiate (SrtPlugin *self, GType interface_type, GError **error)
+/* Half a pair would crash at the first request, or leave a check out in silence. */
+static gboolean
+check_hooks (SrtRequestFilter *filter, GError **error)
+{
+  const SrtRequestFilterInterface *iface = SRT_REQUEST_FILTER_GET_IFACE (filter);
+  const char *hook;
+
+  if ((iface->check_connection_async == NULL) != (iface->check_connection_finish == NULL))
+    hook = "check_connection";
+  else if ((iface->check_request_async == NULL) != (iface->check_request_finish == NULL))
+    hook = "check_request";
+  else
+    return TRUE;
+
+  g_set_error (error, SRT_ERROR, SRT_ERROR_PLUGIN,
+               "it sets only one of the hooks %s_async and %s_finish, and needs both", hook, hook);
+  return FALSE;
+}
+
+static GObject *
+create_object (SrtPlugin *self, GType interface_type, GError **error)
 {
   g_autoptr (GError) local_error = NULL;
   g_autoptr (GObject) object = NULL;
@@ -269,12 +288,27 @@ srt_plugin_instantiate (SrtPlugin *self, GType interface_type, GError **error)
 
   if (create != NULL && srt_plugin_provides (self, interface_type))
     object = create (self, interface_type, &local_error);
-  if (object != NULL && G_TYPE_CHECK_INSTANCE_TYPE (object, interface_type))
+
+  if (local_error != NULL)
+    g_propagate_error (error, g_steal_pointer (&local_error));
+  else if (object == NULL || !G_TYPE_CHECK_INSTANCE_TYPE (object, interface_type))
+    g_set_error (error, SRT_ERROR, SRT_ERROR_PLUGIN, "it does not provide %s",
+                 g_type_name (interface_type));
+  else if (interface_type != SRT_TYPE_REQUEST_FILTER ||
+           check_hooks (SRT_REQUEST_FILTER (object), error))
     return g_steal_pointer (&object);
 
-  if (local_error == NULL)
-    local_error = g_error_new (SRT_ERROR, SRT_ERROR_PLUGIN, "it does not provide %s",
-                               g_type_name (interface_type));
+  return NULL;
+}
+
+gpointer
+srt_plugin_instantiate (SrtPlugin *self, GType interface_type, GError **error)
+{
+  g_autoptr (GError) local_error = NULL;
+  GObject *object = create_object (self, interface_type, &local_error);
+
+  if (object != NULL)
+    return object;
 
   g_set_error (error, SRT_ERROR, SRT_ERROR_PLUGIN, "the plugin \"%s\" (%s) cannot be used: %s%s",
                self->name, self->manifest_path, local_error->message,
@@ -288,16 +322,22 @@ srt_plugin_instantiate (SrtPlugin *self, GType interface_type, GError **error)
  * @error: return location for why it cannot be used
  *
  * Opens the plugin's module, which runs its code in this process. A sandbox does this by itself
- * for the plugins that it needs.
+ * for the plugins that it needs. A request filter is also made, to check its hooks, and dropped.
  *
  * Returns: whether the plugin can be used
  */
 gboolean
 srt_plugin_load (SrtPlugin *self, GError **error)
 {
+  g_autoptr (GObject) filter = NULL;
+
   g_return_val_if_fail (SRT_IS_PLUGIN (self), FALSE);
 
-  return load (self, error) != NULL;
+  if (!srt_plugin_provides (self, SRT_TYPE_REQUEST_FILTER))
+    return load (self, error) != NULL;
+
+  filter = create_object (self, SRT_TYPE_REQUEST_FILTER, error);
+  return filter != NULL;
 }
 
 /**

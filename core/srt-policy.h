@@ -7,6 +7,7 @@
 #endif
 
 #include "srt-decision.h"
+#include "srt-request.h"
 
 G_BEGIN_DECLS
 
@@ -36,6 +37,8 @@ SrtDecision *
 srt_policy_check_address (SrtPolicy *self, const char *host, GInetAddress *address, guint16 port);
 SRT_AVAILABLE_IN_ALL
 gboolean srt_policy_has_request_rules (SrtPolicy *self, const char *host, guint16 port);
+SRT_AVAILABLE_IN_ALL
+SrtDecision *srt_policy_check_request (SrtPolicy *self, SrtRequest *request);
 SRT_AVAILABLE_IN_ALL
 gboolean srt_policy_choose_proxy (SrtPolicy *self,
                                   const char *protocol,

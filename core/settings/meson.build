@@ -15,6 +15,9 @@ settings_sources = files(
   'srt-policy-builder.c',
   'srt-policy.c',
   'srt-proxy-url.c',
+  'srt-request-pattern.c',
+  'srt-request-rules.c',
   'srt-settings-file.c',
   'srt-settings.c',
+  'srt-url-path.c',
 )

@@ -6,8 +6,18 @@
 #include "srt-message.h"
 #include "srt-path-entry.h"
 #include "srt-proxy-url.h"
+#include "srt-request-rules.h"
 
 static GVariant *read_item (SrtLayer *self, const SrtKey *key, JsonNode *node);
+
+static gboolean
+is_request_list (const SrtKey *key)
+{
+  static const char *const names[] = { "network.allowRead", "network.allowWrite",
+                                       "network.denyRead", "network.denyWrite", NULL };
+
+  return g_strv_contains (names, key->name);
+}
 
 static GVariant *
 fail_type (SrtLayer *self, const SrtKey *key, JsonNode *node, const char *expected)
@@ -25,7 +35,7 @@ fail_entry (SrtLayer *self,
             const GError *cause)
 {
   /* A URL may hold a password. */
-  const char *at = key->type == SRT_KEY_HOST ? strrchr (entry, '@') : NULL;
+  const char *at = key->type == SRT_KEY_HOST || is_request_list (key) ? strrchr (entry, '@') : NULL;
   g_autofree char *safe = g_strconcat (at != NULL ? "..." : "", at != NULL ? at : entry, NULL);
   g_autofree char *shown = srt_message_excerpt (safe);
 
@@ -418,6 +428,77 @@ collect (GPtrArray *items, GVariant *item)
   return item != NULL;
 }
 
+static SrtRequestPattern *
+read_request_pattern (SrtLayer *self, const SrtKey *key, JsonNode *node)
+{
+  g_autofree char *entry = NULL;
+  g_autoptr (GError) error = NULL;
+  SrtRequestPattern *pattern;
+
+  if (!holds (node, G_TYPE_STRING))
+    {
+      srt_layer_fail (self, node,
+                      "\"unless\" in %s takes host/path-glob in quotes, or a list of those",
+                      key->name);
+      return NULL;
+    }
+
+  entry = trim (json_node_get_string (node));
+  pattern = srt_request_pattern_parse (entry, &error);
+  if (pattern == NULL)
+    fail_entry (self, key, node, entry, error);
+
+  return pattern;
+}
+
+static gboolean
+add_exceptions (SrtLayer *self, const SrtKey *key, JsonNode *node, SrtRequestRule *rule)
+{
+  JsonArray *list = JSON_NODE_HOLDS_ARRAY (node) ? json_node_get_array (node) : NULL;
+
+  for (guint i = 0; i < (list != NULL ? json_array_get_length (list) : 1); i++)
+    {
+      SrtRequestPattern *pattern =
+          read_request_pattern (self, key, list != NULL ? json_array_get_element (list, i) : node);
+
+      if (pattern == NULL)
+        return FALSE;
+      g_ptr_array_add (rule->exceptions, pattern);
+    }
+
+  return TRUE;
+}
+
+/* @node has passed read_item(). */
+static gboolean
+add_request_rule (SrtLayer *self, const SrtKey *key, JsonNode *node)
+{
+  JsonObject *record = JSON_NODE_HOLDS_OBJECT (node) ? json_node_get_object (node) : NULL;
+  JsonNode *path = record != NULL ? json_object_get_member (record, "path") : node;
+  g_autofree char *entry = NULL;
+  SrtRequestPattern *pattern;
+  SrtRequestRule *added;
+  const char *reason;
+  SrtRule rule;
+
+  if (path == NULL)
+    return srt_layer_fail (self, node, "this entry of %s needs a \"path\"", key->name);
+  pattern = read_request_pattern (self, key, path);
+  if (pattern == NULL)
+    return FALSE;
+
+  entry = trim (json_node_get_string (path));
+  rule = make_rule (self, key, path, entry);
+  added = srt_request_rules_add (&self->settings->network, &rule, pattern);
+  if (record == NULL)
+    return TRUE;
+
+  reason = json_object_get_string_member_with_default (record, "reason", "");
+  added->reason = *reason != '\0' ? g_strdup (reason) : NULL;
+  return !json_object_has_member (record, "unless") ||
+         add_exceptions (self, key, json_object_get_member (record, "unless"), added);
+}
+
 static gboolean
 read_list (SrtLayer *self, const SrtKey *key, JsonNode *node, GPtrArray *items)
 {
@@ -425,9 +506,13 @@ read_list (SrtLayer *self, const SrtKey *key, JsonNode *node, GPtrArray *items)
     return srt_layer_fail (self, node, "%s must be a list; put [ ] around its entries", key->name);
 
   for (guint i = 0; i < json_array_get_length (json_node_get_array (node)); i++)
-    if (!collect (items,
-                  read_item (self, key, json_array_get_element (json_node_get_array (node), i))))
-      return FALSE;
+    {
+      JsonNode *element = json_array_get_element (json_node_get_array (node), i);
+
+      if (!collect (items, read_item (self, key, element)) ||
+          (is_request_list (key) && !add_request_rule (self, key, element)))
+        return FALSE;
+    }
 
   return TRUE;
 }

@@ -5,6 +5,7 @@
 #include "srt-network-rules.h"
 
 #include "srt-host.h"
+#include "srt-request-rules.h"
 
 #define ALLOW_KEY "network.allowedDomains"
 #define LOCAL_PORTS_KEY "network.allowLocalPorts"
@@ -18,6 +19,8 @@ srt_network_rules_init (SrtNetworkRules *self)
   self->denied = srt_host_set_new ();
   self->denied_resolved = srt_host_set_new ();
   self->inspected = srt_host_set_new ();
+  self->partly_allowed = srt_host_set_new ();
+  self->requests = g_ptr_array_new_with_free_func (srt_request_rule_free);
   self->reasons = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
 }
 
@@ -28,6 +31,8 @@ srt_network_rules_clear (SrtNetworkRules *self)
   g_clear_pointer (&self->denied, srt_host_set_free);
   g_clear_pointer (&self->denied_resolved, srt_host_set_free);
   g_clear_pointer (&self->inspected, srt_host_set_free);
+  g_clear_pointer (&self->partly_allowed, srt_host_set_free);
+  g_clear_pointer (&self->requests, g_ptr_array_unref);
   g_clear_pointer (&self->reasons, g_hash_table_unref);
 }
 
@@ -71,12 +76,42 @@ is_localhost (const char *host)
   return g_str_equal (host, "localhost") || g_str_has_suffix (host, ".localhost");
 }
 
+static const SrtHostRule *
+match_allowed_name (const SrtNetworkRules *self, const char *host, guint16 port)
+{
+  const SrtHostRule *rule = srt_host_set_match_name (self->allowed, host, port);
+
+  return rule != NULL ? rule : srt_host_set_match_name (self->partly_allowed, host, port);
+}
+
+/* A name that resolves to a partly allowed address would get past that address's rules. */
+static const SrtHostRule *
+match_allowed_address (const SrtNetworkRules *self,
+                       const SrtAddress *address,
+                       guint16 port,
+                       gboolean is_literal)
+{
+  const SrtHostRule *rule = srt_host_set_match_address (self->allowed, address, port);
+
+  return rule != NULL || !is_literal
+             ? rule
+             : srt_host_set_match_address (self->partly_allowed, address, port);
+}
+
+static const SrtHostRule *
+match_allowed_star (const SrtNetworkRules *self, guint16 port)
+{
+  const SrtHostRule *rule = srt_host_set_match_star (self->allowed, port);
+
+  return rule != NULL ? rule : srt_host_set_match_star (self->partly_allowed, port);
+}
+
 /* Whether @host leads to loopback with nothing but "*" to allow it. */
 static gboolean
 is_unnamed_localhost (const SrtNetworkRules *self, const char *host, guint16 port)
 {
-  return is_localhost (host) && srt_host_set_match_star (self->allowed, port) != NULL &&
-         srt_host_set_match_name (self->allowed, host, port) == NULL;
+  return is_localhost (host) && match_allowed_star (self, port) != NULL &&
+         match_allowed_name (self, host, port) == NULL;
 }
 
 static SrtDecision *
@@ -97,7 +132,7 @@ srt_network_rules_check_address (const SrtNetworkRules *self,
   g_autofree char *reason = NULL;
   gboolean is_literal = g_str_equal (host, text);
   const char *verb = is_literal ? "is" : "resolves to";
-  const SrtHostRule *allowed = srt_host_set_match_address (self->allowed, address, port);
+  const SrtHostRule *allowed = match_allowed_address (self, address, port, is_literal);
   const SrtHostRule *denied = match_denied_address (self->denied, address, port);
   const char *special;
 
@@ -131,7 +166,7 @@ deny_local (guint16 port, const char *reason)
 static SrtDecision *
 check_star (const SrtNetworkRules *self, const char *host, const SrtAddress *address, guint16 port)
 {
-  const SrtHostRule *star = srt_host_set_match_star (self->allowed, port);
+  const SrtHostRule *star = match_allowed_star (self, port);
 
   if (g_strv_contains (local_hosts, host))
     return deny_local (port, star != NULL ? "\"*\" does not cover this machine"
@@ -169,8 +204,8 @@ srt_network_rules_check_connect (const SrtNetworkRules *self, const char *host, 
   if (rule != NULL)
     return deny (self, rule, "host is on the deny list");
 
-  rule = is_address ? srt_host_set_match_address (self->allowed, &address, port)
-                    : srt_host_set_match_name (self->allowed, host, port);
+  rule = is_address ? match_allowed_address (self, &address, port, TRUE)
+                    : match_allowed_name (self, host, port);
   if (rule != NULL)
     return srt_decision_new_for_rule (TRUE, &rule->rule, NULL);
 

@@ -9,8 +9,10 @@ typedef struct
   SrtHostSet *allowed;
   SrtHostSet *denied;
   SrtHostSet *denied_resolved;
-  SrtHostSet *inspected; /* the hosts of the rules on requests */
-  GHashTable *reasons;   /* canonical pattern to text */
+  SrtHostSet *inspected;      /* the hosts of the rules on requests */
+  SrtHostSet *partly_allowed; /* of those, the ones in an allow list */
+  GPtrArray *requests;        /* SrtRequestRule */
+  GHashTable *reasons;        /* canonical pattern to text */
 } SrtNetworkRules;
 
 void srt_network_rules_init (SrtNetworkRules *self);

@@ -333,7 +333,7 @@ add_environment (SrtPolicyBuilder *self)
       srt_settings_get_value (self->settings, srt_key_find ("network.allowedDomains"));
 
   srt_parents_add_environment (&self->settings->parents);
-  return g_variant_n_children (allowed) == 0 ||
+  return (g_variant_n_children (allowed) == 0 && self->settings->network.requests->len == 0) ||
          srt_parents_check (&self->settings->parents, &self->error);
 }
 

@@ -2,6 +2,7 @@
 
 #include "srt-host.h"
 #include "srt-policy-builder.h"
+#include "srt-request-rules.h"
 #include "srt-settings.h"
 
 /**
@@ -211,7 +212,7 @@ srt_policy_to_json (SrtPolicy *self)
  * @port: the port
  *
  * Decides whether a host may be reached. If it may, each address that it resolves to must still
- * pass [method@Policy.check_address].
+ * pass [method@Policy.check_address], and each request [method@Policy.check_request].
  *
  * Returns: (transfer full): the decision
  */
@@ -276,6 +277,32 @@ srt_policy_has_request_rules (SrtPolicy *self, const char *host, guint16 port)
   g_return_val_if_fail (host != NULL, TRUE);
 
   return srt_host_set_match (self->settings->network.inspected, host, port) != NULL;
+}
+
+/**
+ * srt_policy_check_request:
+ * @self: a policy
+ * @request: a request
+ *
+ * Decides whether a request may be sent, by the rules on its host and those on requests.
+ *
+ * Returns: (transfer full): the decision
+ */
+SrtDecision *
+srt_policy_check_request (SrtPolicy *self, SrtRequest *request)
+{
+  g_autoptr (SrtDecision) on_host = NULL;
+  SrtDecision *decision = NULL;
+
+  g_return_val_if_fail (SRT_IS_POLICY (self), NULL);
+  g_return_val_if_fail (SRT_IS_REQUEST (request), NULL);
+
+  on_host = srt_policy_check_connect (self, srt_request_get_host (request),
+                                      srt_request_get_port (request));
+  if (srt_decision_is_allowed (on_host))
+    decision = srt_request_rules_check (&self->settings->network, request);
+
+  return decision != NULL ? decision : g_steal_pointer (&on_host);
 }
 
 /**

@@ -108,6 +108,29 @@ join_lists (GVariant *first, GVariant *second)
   return g_variant_builder_end (&list);
 }
 
+/* Empties @map into an "a{sv}" whose names come as they first do in @entries. The order of
+ * plugins matters, and a GVariantDict keeps none. */
+static GVariant *
+end_in_order (GVariantDict *map, const GPtrArray *entries)
+{
+  GVariantBuilder ordered;
+
+  g_variant_builder_init (&ordered, G_VARIANT_TYPE_VARDICT);
+  for (guint i = 0; entries != NULL && i < entries->len; i++)
+    {
+      g_autofree char *name = NULL;
+      g_autoptr (GVariant) value = NULL;
+
+      g_variant_get (entries->pdata[i], "{sv}", &name, NULL);
+      value = g_variant_dict_lookup_value (map, name, NULL);
+      if (g_variant_dict_remove (map, name))
+        g_variant_builder_add (&ordered, "{sv}", name, value);
+    }
+
+  g_variant_dict_clear (map);
+  return g_variant_builder_end (&ordered);
+}
+
 static GVariant *
 merge_map (const SrtKey *key, const GPtrArray *entries)
 {
@@ -127,7 +150,7 @@ merge_map (const SrtKey *key, const GPtrArray *entries)
                                    earlier != NULL ? join_lists (earlier, value) : value);
     }
 
-  return g_variant_dict_end (&map);
+  return end_in_order (&map, entries);
 }
 
 static GVariant *

@@ -33,6 +33,7 @@ bundled_plugins += shared_module('srt-proxy',
   'proxy-scope.c',
   'proxy-stream.c',
   'proxy-tunnel.c',
+  'request-rules.c',
   c_args: proxy_args,
   dependencies: [
     srt_dep,

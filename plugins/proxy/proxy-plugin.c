@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "proxy-connection.h"
+#include "request-rules.h"
 
 #define PROXY_TYPE_FILTER (proxy_filter_get_type ())
 G_DECLARE_FINAL_TYPE (SrtProxyFilter, proxy_filter, PROXY, FILTER, GObject)
@@ -87,6 +88,8 @@ srt_plugin_create (SrtPlugin *plugin, GType interface_type, GError **error)
 {
   SrtProxyFilter *self;
 
+  if (interface_type == SRT_TYPE_REQUEST_FILTER)
+    return g_object_new (PROXY_TYPE_REQUEST_RULES, NULL);
   if (interface_type != SRT_TYPE_NETWORK_FILTER)
     {
       g_set_error (error, SRT_ERROR, SRT_ERROR_PLUGIN, "the proxy plugin does not provide %s",
