@@ -108,7 +108,7 @@ import('pkgconfig').generate(libsrt,
   description: 'Run commands under a file and network policy',
   subdirs: api_name,
   requires: [gio_dep, gmodule_dep],
-  variables: {'plugindir': '${libdir}' / api_name},
+  variables: {'plugindir': '${libdir}' / api_name, 'plugin_abi': plugin_abi.to_string()},
 )
 
 # The library looks for its plugins beside itself. This link makes that true before installation.

@@ -11,3 +11,25 @@ integration_tests += {
     dependencies: harness_dep,
   ),
 }
+
+mock_filter = shared_module('mock-filter', 'mock-filter.c', dependencies: srt_dep)
+
+# The example is a project of its own, which CI builds as such. This copy gets it linted and sanitized.
+example_dir = meson.project_source_root() / 'examples' / 'request-filter'
+example_module = shared_module('audit-log', example_dir / 'audit-log.c', dependencies: srt_dep)
+configure_file(
+  input: example_dir / 'audit-log.plugin.in',
+  output: '@BASENAME@',
+  configuration: {'ABI': plugin_abi},
+)
+
+integration_tests += {
+  'core-filter-plugins': executable('test-filter-plugins', 'test-filter-plugins.c',
+    c_args: [
+      '-DMOCK_FILTER="@0@"'.format(mock_filter.full_path()),
+      '-DEXAMPLE_DIRECTORY="@0@"'.format(meson.current_build_dir()),
+    ],
+    dependencies: harness_dep,
+    link_depends: [mock_filter, example_module],
+  ),
+}

@@ -1,4 +1,4 @@
-foreach name : ['format', 'hosts', 'layers']
+foreach name : ['format', 'hosts', 'layers', 'requests']
   test('settings-' + name,
     executable('test-' + name, 'test-@0@.c'.format(name), 'support.c', dependencies: srt_internal_dep),
     kwargs: test_kwargs,
