@@ -56,6 +56,21 @@ need_packages() {
   } < /dev/null >&2
 }
 
+# As need_packages, for packages that Debian would start as services. The tests start their own.
+need_servers() {
+  local policy=/usr/sbin/policy-rc.d status=0
+
+  if [ -e "$policy" ] || ! is_debian || [ "$(id -u)" != 0 ]; then
+    need_packages servers
+    return
+  fi
+
+  printf '#!/bin/sh\nexit 101\n' > "$policy" && chmod +x "$policy"
+  need_packages servers || status=$?
+  rm "$policy"
+  return "$status"
+}
+
 # Shows a command's output only if it fails.
 quietly() {
   local output

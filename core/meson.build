@@ -38,6 +38,7 @@ core_sources = files(
   'srt-error.c',
   'srt-job-authorize.c',
   'srt-job-files.c',
+  'srt-job-life.c',
   'srt-job-network.c',
   'srt-job.c',
   'srt-http-message.c',

@@ -25,10 +25,15 @@ struct _SrtJob
   GMutex warnings_mutex;
   GPtrArray *warnings;
   SrtProcess *process; /* held from the start until the exit, on the traffic thread */
+  guint n_holds;
+  int wait_status;
+  GSource *ending; /* set from the command's exit until the job's */
 };
 
 SrtJob *srt_job_new (SrtSandbox *sandbox, SrtCommand *command, GError **error);
 SrtProcess *srt_job_start (SrtJob *self, GError **error);
+
+void srt_job_send_signal (SrtJob *self, int signal_number);
 
 SrtProcess *srt_process_new (SrtJob *job);
 void srt_process_stopped (SrtProcess *self, int signal_number);

@@ -229,39 +229,6 @@ srt_job_new (SrtSandbox *sandbox, SrtCommand *command, GError **error)
   return g_steal_pointer (&self);
 }
 
-static gboolean
-wind_down (gpointer data)
-{
-  SrtJob *self = data;
-  SrtViolationSource *source = self->sandbox->violation_source;
-
-  if (source != NULL)
-    SRT_VIOLATION_SOURCE_GET_IFACE (source)->unwatch (source, self);
-  g_cancellable_cancel (self->cancellable);
-
-  return G_SOURCE_REMOVE;
-}
-
-SrtProcess *
-srt_job_start (SrtJob *self, GError **error)
-{
-  SrtViolationSource *source = self->sandbox->violation_source;
-  SrtBackend *backend = self->sandbox->backend;
-  g_autoptr (SrtProcess) process = srt_process_new (self);
-
-  if (source != NULL && !SRT_VIOLATION_SOURCE_GET_IFACE (source)->watch (source, self, error))
-    return NULL;
-
-  /* The command may end before start() has returned. */
-  self->process = g_object_ref (process);
-  if (SRT_BACKEND_GET_IFACE (backend)->start (backend, self, error))
-    return g_steal_pointer (&process);
-
-  g_clear_object (&self->process);
-  srt_context_post (self->context, wind_down, g_object_ref (self), g_object_unref);
-  return NULL;
-}
-
 /**
  * srt_job_get_command:
  * @self: a job
@@ -473,40 +440,4 @@ srt_job_warn (SrtJob *self, const char *format, ...)
       !g_ptr_array_find_with_equal_func (self->warnings, text, g_str_equal, NULL))
     g_ptr_array_add (self->warnings, g_steal_pointer (&text));
   g_mutex_unlock (&self->warnings_mutex);
-}
-
-/**
- * srt_job_report_stop:
- * @self: a job
- * @signal_number: the signal that stopped the command
- *
- * Tells the application that a command under %SRT_COMMAND_JOB_CONTROL has been suspended.
- */
-void
-srt_job_report_stop (SrtJob *self, int signal_number)
-{
-  g_return_if_fail (SRT_IS_JOB (self));
-  g_return_if_fail (self->process != NULL);
-
-  srt_process_stopped (self->process, signal_number);
-}
-
-/**
- * srt_job_report_exit:
- * @self: a job
- * @wait_status: the command's status, as `waitpid()` gives it
- *
- * Ends the job. The backend calls this once, when nothing that the command started is running.
- */
-void
-srt_job_report_exit (SrtJob *self, int wait_status)
-{
-  g_autoptr (SrtProcess) process = NULL;
-
-  g_return_if_fail (SRT_IS_JOB (self));
-  g_return_if_fail (self->process != NULL);
-
-  process = g_steal_pointer (&self->process);
-  wind_down (self);
-  srt_process_exited (process, wait_status);
 }

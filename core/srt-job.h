@@ -87,6 +87,10 @@ void srt_job_report_violation (SrtJob *self,
 SRT_AVAILABLE_IN_ALL
 void srt_job_warn (SrtJob *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 SRT_AVAILABLE_IN_ALL
+void srt_job_hold (SrtJob *self);
+SRT_AVAILABLE_IN_ALL
+void srt_job_release (SrtJob *self);
+SRT_AVAILABLE_IN_ALL
 void srt_job_report_stop (SrtJob *self, int signal_number);
 SRT_AVAILABLE_IN_ALL
 void srt_job_report_exit (SrtJob *self, int wait_status);

@@ -308,14 +308,8 @@ static gboolean
 signal_backend (gpointer data)
 {
   const Delivery *delivery = data;
-  SrtJob *job = delivery->process->job;
-  SrtBackend *backend = job->sandbox->backend;
 
-  if (job->process != NULL && delivery->number == 0)
-    SRT_BACKEND_GET_IFACE (backend)->force_exit (backend, job);
-  else if (job->process != NULL)
-    SRT_BACKEND_GET_IFACE (backend)->send_signal (backend, job, delivery->number);
-
+  srt_job_send_signal (delivery->process->job, delivery->number);
   return G_SOURCE_REMOVE;
 }
 

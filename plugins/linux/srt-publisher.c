@@ -102,11 +102,12 @@ on_connected (GObject *connection, GAsyncResult *result, gpointer data)
   Visitor *visitor = data;
   GSocket *inside = g_socket_connection_get_socket (G_SOCKET_CONNECTION (connection));
 
-  if (g_socket_connection_connect_finish (G_SOCKET_CONNECTION (connection), result, NULL))
+  if (g_socket_connection_connect_finish (G_SOCKET_CONNECTION (connection), result, NULL) &&
+      !g_cancellable_is_cancelled (visitor->cancellable))
     {
       g_socket_set_option (inside, IPPROTO_TCP, TCP_NODELAY, 1, NULL);
       g_socket_set_option (visitor->socket, IPPROTO_TCP, TCP_NODELAY, 1, NULL);
-      srt_relay_start (visitor->socket, inside, visitor->cancellable);
+      srt_relay_start (visitor->owner->job, visitor->socket, inside);
     }
   else if (visitor->family == AF_INET && !g_cancellable_is_cancelled (visitor->cancellable))
     {

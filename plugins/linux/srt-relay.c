@@ -6,7 +6,9 @@
 
 typedef struct
 {
-  GSocketConnection *ends[2];
+  SrtJob *job;
+  GSocketConnection *outside;
+  GSocketConnection *inside;
 } Relay;
 
 static void
@@ -14,34 +16,61 @@ relay_clear (gpointer data)
 {
   Relay *self = data;
 
-  g_object_unref (self->ends[0]);
-  g_object_unref (self->ends[1]);
+  g_object_unref (self->outside);
+  g_object_unref (self->inside);
+  g_object_unref (self->job);
 }
 
 static void
-on_copied (GObject *output, GAsyncResult *result, gpointer data)
+shut_down (GSocketConnection *connection, gboolean both_ways)
+{
+  g_socket_shutdown (g_socket_connection_get_socket (connection), both_ways, TRUE, NULL);
+}
+
+/* A failure here must not cut off an answer that is still on its way out. */
+static void
+on_copied_in (GObject *output, GAsyncResult *result, gpointer data)
+{
+  Relay *self = data;
+
+  g_output_stream_splice_finish (G_OUTPUT_STREAM (output), result, NULL);
+  shut_down (self->inside, FALSE);
+  g_rc_box_release_full (self, relay_clear);
+}
+
+static void
+on_copied_out (GObject *output, GAsyncResult *result, gpointer data)
 {
   Relay *self = data;
   gboolean failed = g_output_stream_splice_finish (G_OUTPUT_STREAM (output), result, NULL) < 0;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (self->ends); i++)
-    if (failed || G_OBJECT (g_io_stream_get_output_stream (G_IO_STREAM (self->ends[i]))) == output)
-      g_socket_shutdown (g_socket_connection_get_socket (self->ends[i]), failed, TRUE, NULL);
+  shut_down (self->outside, failed);
+  if (failed)
+    shut_down (self->inside, TRUE);
 
+  srt_job_release (self->job);
   g_rc_box_release_full (self, relay_clear);
 }
 
+static void
+copy (Relay *self, GSocketConnection *from, GSocketConnection *to, GAsyncReadyCallback callback)
+{
+  g_output_stream_splice_async (g_io_stream_get_output_stream (G_IO_STREAM (to)),
+                                g_io_stream_get_input_stream (G_IO_STREAM (from)),
+                                G_OUTPUT_STREAM_SPLICE_NONE, G_PRIORITY_DEFAULT,
+                                srt_job_get_cancellable (self->job), callback, self);
+}
+
 void
-srt_relay_start (GSocket *first, GSocket *second, GCancellable *cancellable)
+srt_relay_start (SrtJob *job, GSocket *outside, GSocket *inside)
 {
   Relay *self = g_rc_box_new (Relay);
 
-  self->ends[0] = g_socket_connection_factory_create_connection (first);
-  self->ends[1] = g_socket_connection_factory_create_connection (second);
+  self->job = g_object_ref (job);
+  self->outside = g_socket_connection_factory_create_connection (outside);
+  self->inside = g_socket_connection_factory_create_connection (inside);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (self->ends); i++)
-    g_output_stream_splice_async (g_io_stream_get_output_stream (G_IO_STREAM (self->ends[i])),
-                                  g_io_stream_get_input_stream (G_IO_STREAM (self->ends[1 - i])),
-                                  G_OUTPUT_STREAM_SPLICE_NONE, G_PRIORITY_DEFAULT, cancellable,
-                                  on_copied, i == 0 ? g_rc_box_acquire (self) : self);
+  srt_job_hold (job);
+  copy (g_rc_box_acquire (self), self->outside, self->inside, on_copied_in);
+  copy (self, self->inside, self->outside, on_copied_out);
 }

@@ -2,6 +2,6 @@
 
 #pragma once
 
-#include <gio/gio.h>
+#include <sandbox-runtime.h>
 
-void srt_relay_start (GSocket *first, GSocket *second, GCancellable *cancellable);
+void srt_relay_start (SrtJob *job, GSocket *outside, GSocket *inside);

@@ -23,6 +23,8 @@
 /* 32-bit Arm has calls of its own from here on. */
 #define FIRST_PRIVATE_CALL 0x0f0000
 
+#define I386_BIND 361
+#define I386_CONNECT 362
 #define IOPRIO_WHO_PGRP 2
 #define SOCKET_TYPE_MASK 0xf
 
@@ -159,6 +161,18 @@ applies (SrtSeccompFlags when, SrtSeccompFlags flags)
   return (when & flags) == when;
 }
 
+/* libseccomp gives no number for a call that i386 also has under socketcall. */
+static int
+get_number (guint32 arch, const SrtTrap *trap)
+{
+  if (arch == SCMP_ARCH_X86 && trap->call.kind == SRT_CALL_BIND)
+    return I386_BIND;
+  if (arch == SCMP_ARCH_X86 && trap->call.kind == SRT_CALL_CONNECT)
+    return I386_CONNECT;
+
+  return seccomp_syscall_resolve_name_arch (arch, trap->name);
+}
+
 /* This and the next return 0 or a negative errno, as libseccomp does. */
 static int
 add_trap (scmp_filter_ctx filter, const SrtTrap *trap, SrtSeccompFlags flags, GArray *calls)
@@ -172,7 +186,7 @@ add_trap (scmp_filter_ctx filter, const SrtTrap *trap, SrtSeccompFlags flags, GA
       SrtCall call = trap->call;
 
       call.arch = arches[i] == SCMP_ARCH_NATIVE ? seccomp_arch_native () : arches[i];
-      call.number = seccomp_syscall_resolve_name_arch (call.arch, trap->name);
+      call.number = get_number (call.arch, trap);
       if (call.number >= 0)
         g_array_append_val (calls, call);
     }

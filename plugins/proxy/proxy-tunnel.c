@@ -35,6 +35,7 @@ typedef struct
   Flow up;
   Flow down;
   gboolean broken;
+  gboolean holds_job; /* until all that the command sent has gone on */
 } Tunnel;
 
 static void
@@ -46,8 +47,17 @@ flow_finish (Flow *flow)
 }
 
 static void
+release_job (Tunnel *self)
+{
+  if (self->holds_job)
+    srt_job_release (self->member.scope->job);
+  self->holds_job = FALSE;
+}
+
+static void
 tunnel_free (Tunnel *self)
 {
+  release_job (self);
   flow_finish (&self->up);
   flow_finish (&self->down);
   if (self->broken)
@@ -196,6 +206,8 @@ get_events (const Flow *reading, const Flow *writing)
 static void
 wait_or_free (Tunnel *self)
 {
+  if (self->up.state != FLOW_OPEN)
+    release_job (self);
   if (self->up.state == FLOW_DONE && self->down.state == FLOW_DONE)
     {
       tunnel_free (self);
@@ -260,6 +272,8 @@ proxy_tunnel_start (ProxyScope *scope, ProxyStream *client, ProxyStream *server)
   Tunnel *self = g_new0 (Tunnel, 1);
 
   proxy_scope_add (scope, &self->member, tunnel_end);
+  srt_job_hold (scope->job);
+  self->holds_job = TRUE;
   flow_init (&self->up, client, server);
   flow_init (&self->down, server, client);
   take_socket (self, client);

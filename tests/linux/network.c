@@ -101,10 +101,7 @@ greet (Connection *connection, gpointer data)
 void
 check_last_words (guint64 n_arrived)
 {
-  g_assert_cmpuint (n_arrived, >, 0);
-  g_assert_cmpuint (n_arrived, <=, LAST_WORDS);
-  if (n_arrived < LAST_WORDS)
-    g_test_incomplete ("The end of a job cuts off what its connections have yet to deliver");
+  g_assert_cmpuint (n_arrived, ==, LAST_WORDS);
 }
 
 static void

@@ -24,11 +24,7 @@ can_dial (Fixture *f, const char *way)
       return FALSE;
     }
 
-  use_network (f, MODE_FULL, "");
-  run_outside (f, "$RUN $DIAL i386 127.0.0.1 9");
-  if (g_str_equal (f->out, "ENOSYS\n"))
-    g_test_incomplete ("The broker does not know the number of i386's connect()");
-  return !g_str_equal (f->out, "ENOSYS\n");
+  return TRUE;
 }
 
 static void
