@@ -4,4 +4,5 @@ bundled_plugins = []
 if host_machine.system() == 'linux'
   subdir('linux')
 endif
+subdir('credentials')
 subdir('proxy')

@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include "secret.h"
+
+GPtrArray *cred_prepare (GPtrArray *entries, SrtJob *job, GError **error);
