@@ -2,6 +2,7 @@ subdir('harness')
 
 subdir('cli')
 subdir('core')
+subdir('credentials')
 subdir('linux')
 subdir('proxy')
 subdir('settings')

@@ -7,6 +7,11 @@ bench_exe = executable('bench', 'bench.c', 'scenarios.c',
 )
 benchmark('bench', bench_exe, timeout: 1800, verbose: true)
 
+benchmark('masking', executable('bench-masking', 'bench-masking.c', dependencies: harness_dep),
+  timeout: 600,
+  verbose: true,
+)
+
 if host_machine.system() == 'windows'
   subdir_done()
 endif
