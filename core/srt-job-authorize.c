@@ -336,6 +336,33 @@ srt_job_authorize_finish (SrtJob *self, GAsyncResult *result)
 }
 
 /**
+ * srt_job_has_request_filters:
+ * @self: a job
+ *
+ * Tells a network filter whether to look for requests inside a tunnel. The rules on requests do not
+ * count here; [method@Policy.has_request_rules] tells of those, host by host.
+ *
+ * Returns: whether a filter judges requests or edits responses
+ */
+gboolean
+srt_job_has_request_filters (SrtJob *self)
+{
+  g_return_val_if_fail (SRT_IS_JOB (self), TRUE);
+
+  for (guint i = self->sandbox->n_rule_filters; i < self->filters->len; i++)
+    {
+      const SrtRequestFilterInterface *iface =
+          SRT_REQUEST_FILTER_GET_IFACE (self->filters->pdata[i]);
+
+      if (iface->check_request != NULL || iface->check_request_async != NULL ||
+          iface->edit_response != NULL)
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+/**
  * srt_job_filter_request_async:
  * @self: a job
  * @request: a request to a host that has been authorized

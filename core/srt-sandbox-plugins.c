@@ -121,6 +121,7 @@ srt_sandbox_load_plugins (SrtSandbox *self, const char *backend, GError **error)
   if (srt_plugin_provides (proxy, SRT_TYPE_REQUEST_FILTER) &&
       !add_filter (self, "proxy", NULL, error))
     return FALSE;
+  self->n_rule_filters = self->filters->len;
   if (!load_named_filters (self, error))
     return FALSE;
 

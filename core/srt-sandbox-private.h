@@ -15,6 +15,7 @@ struct _SrtSandbox
   SrtNetworkFilter *network_filter;
   SrtViolationSource *violation_source; /* may be NULL */
   SrtRequestFilter *credentials;        /* may be NULL; comes after every other filter */
+  guint n_rule_filters; /* the first of @filters, which apply the rules on requests */
   SrtViolationLog *log;
 
   GMutex mutex; /* guards the rest */

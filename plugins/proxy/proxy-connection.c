@@ -8,13 +8,16 @@
 #include "proxy-exchange.h"
 #include "proxy-refusal.h"
 #include "proxy-route.h"
+#include "proxy-sight.h"
 #include "proxy-source.h"
+#include "proxy-tls.h"
 #include "proxy-tunnel.h"
 #include "ssh.h"
 
 #define HANDSHAKE_TIMEOUT_S 60
 #define LINGER_TIMEOUT_S 5
 #define MAX_FINAL_READS 256
+#define HTTPS_PORT 443
 
 typedef enum
 {
@@ -44,6 +47,8 @@ struct _Connection
   ProxyDial *dial;
   ProxyExchange *exchange;
   ProxySpare spare;
+  ProxyPassage passage; /* of the tunnel that is being opened, or that the requests come out of */
+  gboolean is_cut;      /* TLS is to end without its closing message */
 };
 
 static gboolean read_http_request (Connection *self);
@@ -95,6 +100,7 @@ connection_free (Connection *self)
     }
   clear_request (self);
   proxy_spare_clear (&self->spare);
+  proxy_passage_clear (&self->passage);
   g_clear_pointer (&self->client, proxy_stream_free);
   proxy_scope_remove (&self->member);
   g_free (self);
@@ -137,7 +143,7 @@ await_server (Connection *self)
 static gboolean
 reset (Connection *self)
 {
-  if (self->client->out->len > 0)
+  if (!proxy_stream_is_sent (self->client))
     return FALSE;
   proxy_watch_reset_on_close (self->client->watch);
   return connection_free (self);
@@ -155,10 +161,8 @@ static gboolean
 close_when_sent (Connection *self)
 {
   proxy_stream_consume (self->client, self->client->in->len);
-  proxy_stream_flush (self->client);
-  if (self->client->out->len > 0)
+  if (!proxy_stream_shut_down (self->client, !self->is_cut))
     return FALSE;
-  g_socket_shutdown (proxy_watch_get_socket (self->client->watch), FALSE, TRUE, NULL);
   set_timeout (self, LINGER_TIMEOUT_S);
   self->state = linger;
   return TRUE;
@@ -195,7 +199,8 @@ static gboolean
 fail (Connection *self, const GError *error)
 {
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PROXY_FAILED) ||
-      g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PROXY_AUTH_FAILED))
+      g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PROXY_AUTH_FAILED) ||
+      g_error_matches (error, G_IO_ERROR, G_IO_ERROR_BUSY))
     srt_job_warn (self->member.scope->job, "%s", error->message);
   else if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_TOO_MANY_OPEN_FILES))
     srt_job_warn (self->member.scope->job,
@@ -237,6 +242,8 @@ on_timeout (gpointer user_data)
   Connection *self = user_data;
   g_autoptr (GError) error = NULL;
 
+  if (self->state == read_http_request && self->client->tls != NULL && self->client->in->len == 0)
+    proxy_stream_shut_down (self->client, TRUE);
   if (self->state != read_http_request || self->client->in->len == 0)
     return connection_free (self);
   http_fail (&error, 408,
@@ -257,7 +264,7 @@ become_tunnel (Connection *self, ProxyStream *server)
 static gboolean
 await_next_request (Connection *self)
 {
-  if (self->client->out->len > 0)
+  if (!proxy_stream_is_sent (self->client))
     return FALSE;
   set_timeout (self, HANDSHAKE_TIMEOUT_S);
   self->state = read_http_request;
@@ -289,7 +296,9 @@ run_exchange (Connection *self)
     case PROXY_EXCHANGE_BROKEN:
     default:
       g_debug ("The response from %s is cut short: %s", self->target, error->message);
-      return end_request (self, reset);
+      /* Many servers end a whole body so. The client is left to judge that, as without a proxy. */
+      self->is_cut = g_error_matches (error, G_TLS_ERROR, G_TLS_ERROR_EOF);
+      return end_request (self, self->is_cut ? close_when_sent : reset);
     }
 }
 
@@ -305,21 +314,61 @@ on_dialled (ProxyStream *server, const GError *error, gpointer user_data)
       return;
     }
   confirm (self);
-  become_tunnel (self, server);
+  proxy_inspection_start (self->member.scope, g_steal_pointer (&self->client), server,
+                          &self->passage);
+  connection_free (self);
 }
 
-static void
-follow_route (Connection *self, const ProxyRoute *route)
+/* On the ports whose protocol is known, a refusal comes now, while there is room for its reason. */
+static gboolean
+open_tunnel (Connection *self, const ProxyRoute *route)
 {
   ProxyScope *scope = self->member.scope;
+  ProxySight sight = proxy_sight_get (scope, route->host, route->port);
+  gboolean is_tls = route->port == HTTPS_PORT;
+  g_autoptr (GError) error = NULL;
 
-  if (self->request == NULL || self->request->is_connect)
+  if (sight.must_see && (is_tls ? !sight.ends_tls : route->port == SSH_PORT))
     {
-      self->dial = proxy_dial_new (scope->loop, route, on_dialled, self);
-      return;
+      g_autoptr (SrtDecision) denial = proxy_sight_deny_unseen (&sight, scope, route, is_tls);
+
+      return deny (self, denial);
     }
+  if (is_tls && sight.ends_tls && !proxy_tls_check_room (scope->tls, &error))
+    return fail (self, error);
+
+  self->passage.route = proxy_route_copy (route);
+  self->dial = proxy_dial_new (scope->loop, route, on_dialled, self);
+  return TRUE;
+}
+
+static gboolean
+start_exchange (Connection *self, const ProxyRoute *route)
+{
+  ProxyScope *scope = self->member.scope;
+  g_autoptr (SrtDecision) denial = proxy_sight_check_request (scope, route, self->request);
+
+  if (denial != NULL)
+    return refuse (self, proxy_refusal_for_filter (self->target, denial));
   self->exchange = proxy_exchange_new (scope, self->client, self->request, route, &self->spare);
   self->state = run_exchange;
+  return TRUE;
+}
+
+static gboolean
+follow_route (Connection *self, const ProxyRoute *route)
+{
+  ProxyRoute *old = self->passage.route;
+
+  if (self->request == NULL || self->request->is_connect)
+    return open_tunnel (self, route);
+  if (old == NULL)
+    return start_exchange (self, route);
+
+  self->passage.route = proxy_route_copy (route);
+  self->passage.route->tls = old->tls;
+  proxy_route_free (old);
+  return start_exchange (self, self->passage.route);
 }
 
 static void
@@ -345,6 +394,8 @@ get_purpose (const Connection *self)
 
   if (request == NULL)
     return PROXY_PURPOSE_TCP;
+  if (request->is_tunnelled)
+    return self->passage.purpose;
   if (request->is_connect || request->is_upgrade ||
       g_ascii_strcasecmp (request->head->method, "TRACE") == 0)
     return PROXY_PURPOSE_CONNECT;
@@ -363,10 +414,29 @@ open_target (Connection *self, const char *raw_host, gssize size, guint16 port)
   proxy_source_clear (&self->timer);
   self->target = srt_host_format (host, port);
   self->port = port;
+  self->passage.purpose = get_purpose (self);
+  g_clear_object (&self->passage.policy);
+  self->passage.policy = srt_job_dup_policy (self->member.scope->job);
   self->routing =
-      proxy_routing_start (self->member.scope, host, port, get_purpose (self), on_routed, self);
+      proxy_routing_start (self->member.scope, host, port, self->passage.purpose, on_routed, self);
   self->state = await_server;
   return TRUE;
+}
+
+/* The tunnel's route holds until the rules change. */
+static gboolean
+use_passage (Connection *self)
+{
+  const ProxyRoute *route = self->passage.route;
+  g_autoptr (SrtPolicy) policy = srt_job_dup_policy (self->member.scope->job);
+
+  if (policy != self->passage.policy && self->passage.denial == NULL)
+    return open_target (self, route->host, -1, route->port);
+  proxy_source_clear (&self->timer);
+  self->target = srt_host_format (route->host, route->port);
+  if (self->passage.denial != NULL)
+    return refuse (self, proxy_refusal_for_filter (self->target, self->passage.denial));
+  return start_exchange (self, route);
 }
 
 static gboolean
@@ -374,13 +444,16 @@ read_http_request (Connection *self)
 {
   const GByteArray *in = self->client->in;
   g_autoptr (GError) error = NULL;
-  gssize used = http_request_parse (in->data, in->len, &self->request, &error);
+  gssize used = (self->passage.route != NULL ? http_request_parse_tunnelled : http_request_parse) (
+      in->data, in->len, &self->request, &error);
 
   if (used == 0)
     return await_input (self);
   if (used < 0)
     return refuse (self, proxy_refusal_for_bad_request (error));
   proxy_stream_consume (self->client, (gsize) used);
+  if (self->request->is_tunnelled)
+    return use_passage (self);
   return open_target (self, self->request->host, -1, self->request->port);
 }
 
@@ -468,6 +541,25 @@ proxy_connection_serve (ProxyScope *scope, GSocket *socket)
   self->state = detect_protocol;
   set_timeout (self, HANDSHAKE_TIMEOUT_S);
   proxy_stream_fill (self->client);
+  advance (self);
+}
+
+/* For HTTP inside a tunnel. Takes both streams, of which @server may be NULL, and the contents of
+ * @passage. */
+void
+proxy_connection_serve_passage (ProxyScope *scope,
+                                ProxyStream *client,
+                                ProxyStream *server,
+                                ProxyPassage *passage)
+{
+  Connection *self = g_new (Connection, 1);
+
+  *self = (Connection){ .client = client, .state = await_next_request, .passage = *passage };
+  *passage = (ProxyPassage){ 0 };
+  proxy_scope_add (scope, &self->member, connection_end);
+  proxy_stream_set_owner (client, advance, self);
+  if (server != NULL)
+    proxy_spare_keep (&self->spare, server, self->passage.route->key);
   advance (self);
 }
 

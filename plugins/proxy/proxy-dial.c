@@ -6,6 +6,7 @@
 
 #include "parent.h"
 #include "proxy-source.h"
+#include "proxy-tls.h"
 
 #define STAGGER_MS 200
 
@@ -22,6 +23,8 @@ struct _ProxyDial
   char *far_host; /* what the parent is asked to connect to, if anything */
   guint16 far_port;
   ParentHandshake *handshake;
+  ProxyTls *tls;
+  char *tls_host;
   ProxyStream *stream;
   ProxyDialFunc callback;
   gpointer user_data;
@@ -54,6 +57,48 @@ fail (ProxyDial *self, const GError *cause)
 }
 
 static void
+check_handshake (ProxyDial *self, gboolean timed_out)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (proxy_stream_check_handshake (self->stream, timed_out, &error))
+    self->callback (g_steal_pointer (&self->stream), NULL, self->user_data);
+  else if (error != NULL)
+    self->callback (NULL, error, self->user_data);
+}
+
+static void
+on_server_spoke (gpointer user_data)
+{
+  check_handshake (user_data, FALSE);
+}
+
+static gboolean
+on_server_silent (gpointer user_data)
+{
+  check_handshake (user_data, TRUE);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+on_server_reached (ProxyDial *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (self->tls == NULL)
+    self->callback (g_steal_pointer (&self->stream), NULL, self->user_data);
+  else if (!proxy_tls_connect (self->tls, self->stream, self->tls_host, TRUE, &error))
+    self->callback (NULL, error, self->user_data);
+  else
+    {
+      proxy_stream_set_owner (self->stream, on_server_spoke, self);
+      proxy_source_start (&self->timer, g_timeout_source_new (proxy_tls_get_timeout_ms (self->tls)),
+                          on_server_silent, self);
+      check_handshake (self, FALSE);
+    }
+}
+
+static void
 on_parent_spoke (gpointer user_data)
 {
   ProxyDial *self = user_data;
@@ -68,7 +113,7 @@ on_parent_spoke (gpointer user_data)
   if (used < 0)
     self->callback (NULL, error, self->user_data);
   else if (parent_handshake_is_done (self->handshake))
-    self->callback (g_steal_pointer (&self->stream), NULL, self->user_data);
+    on_server_reached (self);
   else if (stream->at_end)
     {
       g_set_error_literal (&error, G_IO_ERROR, G_IO_ERROR_FAILED, "it closed the connection");
@@ -90,15 +135,15 @@ on_parent_silent (gpointer user_data)
 static void
 on_connected (ProxyDial *self, ProxyWatch *watch)
 {
+  g_ptr_array_set_size (self->attempts, 0);
+  self->stream = proxy_stream_new (watch, on_parent_spoke, self);
   if (self->far_host == NULL)
     {
-      self->callback (proxy_stream_new (watch, NULL, NULL), NULL, self->user_data);
+      on_server_reached (self);
       return;
     }
-  g_ptr_array_set_size (self->attempts, 0);
   proxy_source_start (&self->timer, g_timeout_source_new (PROXY_CONNECT_TIMEOUT_MS),
                       on_parent_silent, self);
-  self->stream = proxy_stream_new (watch, on_parent_spoke, self);
   self->handshake =
       parent_handshake_new (self->parent, self->far_host, self->far_port, self->stream->out);
   proxy_stream_flush (self->stream);
@@ -195,6 +240,8 @@ proxy_dial_new (ProxyLoop *loop,
   self->addresses = g_ptr_array_ref (route->addresses);
   self->port = route->port;
   self->attempts = g_ptr_array_new_with_free_func ((GDestroyNotify) proxy_watch_free);
+  self->tls = route->tls;
+  self->tls_host = g_strdup (route->host);
   self->callback = callback;
   self->user_data = user_data;
   if (route->parent != NULL)
@@ -218,6 +265,7 @@ proxy_dial_free (ProxyDial *self)
   g_clear_pointer (&self->handshake, parent_handshake_free);
   g_clear_pointer (&self->parent, g_uri_unref);
   g_clear_error (&self->error);
+  g_free (self->tls_host);
   g_free (self->far_host);
   g_free (self);
 }

@@ -2,7 +2,7 @@
 
 /* The carrier for what libsoup cannot do: read a response while the request's body is still being
  * sent, and give up the connection after an upgrade. It also carries all that goes through a
- * parent. */
+ * parent or comes out of a tunnel. */
 
 #include "proxy-duplex.h"
 
@@ -14,18 +14,21 @@ typedef struct
   ProxyCarrier carrier;
   const HttpHead *request;
   HttpFraming framing; /* of the request */
-  char *key;
+  ProxyLoop *loop;
+  const ProxyRoute *route;
   ProxySpare *spare;
   ProxyDial *dial;
   GError *dial_error;
   ProxyStream *server;
   HttpBody body;
-  gboolean is_forwarded;
+  gboolean may_repeat; /* if a reused connection turns out to be closed */
   gboolean request_sent;
   gboolean is_persistent;
   ProxyWakeFunc wake;
   gpointer user_data;
 } Duplex;
+
+static void on_dialled (ProxyStream *stream, const GError *error, gpointer user_data);
 
 void
 proxy_spare_clear (ProxySpare *spare)
@@ -34,11 +37,29 @@ proxy_spare_clear (ProxySpare *spare)
   g_clear_pointer (&spare->key, g_free);
 }
 
-/* An idle server has nothing to say but goodbye. */
+static gboolean
+is_idle (const ProxyStream *stream)
+{
+  return !stream->at_end && !stream->write_failed && stream->in->len == 0;
+}
+
+/* An idle server has nothing to say but goodbye, and what TLS keeps to itself. */
 static void
 on_spare_woken (gpointer user_data)
 {
-  proxy_spare_clear (user_data);
+  ProxySpare *spare = user_data;
+
+  if (!is_idle (spare->stream))
+    proxy_spare_clear (spare);
+}
+
+/* Takes @stream. */
+void
+proxy_spare_keep (ProxySpare *spare, ProxyStream *stream, const char *key)
+{
+  proxy_spare_clear (spare);
+  *spare = (ProxySpare){ stream, g_strdup (key) };
+  proxy_stream_set_owner (stream, on_spare_woken, spare);
 }
 
 static ProxyStream *
@@ -46,9 +67,12 @@ take_spare (ProxySpare *spare, const char *key)
 {
   ProxyStream *stream = NULL;
 
-  if (g_strcmp0 (spare->key, key) == 0 && !proxy_stream_fill (spare->stream) &&
-      !spare->stream->at_end)
-    stream = g_steal_pointer (&spare->stream);
+  if (g_strcmp0 (spare->key, key) == 0)
+    {
+      proxy_stream_fill (spare->stream);
+      if (is_idle (spare->stream))
+        stream = g_steal_pointer (&spare->stream);
+    }
   proxy_spare_clear (spare);
   return stream;
 }
@@ -60,7 +84,7 @@ is_reusable (Duplex *self)
 
   return server != NULL && self->is_persistent && self->request_sent &&
          http_body_is_done (&self->body) && !server->at_end && !server->write_failed &&
-         server->in->len == 0 && server->out->len == 0;
+         server->in->len == 0 && proxy_stream_is_sent (server);
 }
 
 static void
@@ -69,15 +93,10 @@ duplex_free (ProxyCarrier *carrier)
   Duplex *self = (Duplex *) carrier;
 
   if (is_reusable (self))
-    {
-      proxy_stream_set_owner (self->server, on_spare_woken, self->spare);
-      self->spare->stream = g_steal_pointer (&self->server);
-      self->spare->key = g_steal_pointer (&self->key);
-    }
+    proxy_spare_keep (self->spare, g_steal_pointer (&self->server), self->route->key);
   g_clear_pointer (&self->server, proxy_stream_free);
   g_clear_pointer (&self->dial, proxy_dial_free);
   g_clear_error (&self->dial_error);
-  g_free (self->key);
   g_free (self);
 }
 
@@ -93,13 +112,24 @@ duplex_read_head (ProxyCarrier *carrier, GError **error)
   if (self->server == NULL)
     return NULL;
 
+  self->may_repeat &= self->server->in->len == 0;
+  if (self->may_repeat && self->server->at_end)
+    {
+      self->may_repeat = FALSE;
+      g_clear_pointer (&self->server, proxy_stream_free);
+      self->dial = proxy_dial_new (self->loop, self->route, on_dialled, self);
+      return NULL;
+    }
+
   used = http_head_parse_response (self->server->in->data, self->server->in->len, &head, error);
-  if (used == 0 && self->server->at_end)
+  if (used == 0 && self->server->tls_error != NULL)
+    g_propagate_error (error, g_error_copy (self->server->tls_error));
+  else if (used == 0 && self->server->at_end)
     http_fail (error, 502, "the server closed the connection without an answer");
   if (used <= 0 || !http_body_init_response (&self->body, head, self->request->method, error))
     return NULL;
   /* The command cannot answer the challenge, and the page may quote the credentials. */
-  if (self->is_forwarded && head->status == 407)
+  if (self->route->is_forwarded && head->status == 407)
     {
       parent_fail_status (head->status, error);
       return NULL;
@@ -125,6 +155,11 @@ duplex_read_body (ProxyCarrier *carrier, GByteArray *content, gboolean *done, GE
     return TRUE;
 
   *done = self->body.framing == HTTP_FRAMING_UNTIL_CLOSE && !server->read_failed;
+  if (*done && server->tls != NULL && !server->tls->peer_has_closed)
+    {
+      g_set_error_literal (error, G_TLS_ERROR, G_TLS_ERROR_EOF, "the server did not close TLS");
+      return FALSE;
+    }
   return *done || http_fail (error, 502, "the server closed the connection inside a body");
 }
 
@@ -152,7 +187,7 @@ on_dialled (ProxyStream *stream, const GError *error, gpointer user_data)
   self->wake (self->user_data);
 }
 
-/* @request and @spare must outlive the carrier. */
+/* @route, @request and @spare must outlive the carrier. */
 ProxyCarrier *
 proxy_duplex_new (ProxyLoop *loop,
                   const ProxyRoute *route,
@@ -167,9 +202,9 @@ proxy_duplex_new (ProxyLoop *loop,
 
   self->carrier = (ProxyCarrier){ duplex_read_head, duplex_read_body, duplex_free };
   self->request = request;
-  self->key = g_strdup (route->key);
+  self->loop = loop;
+  self->route = route;
   self->spare = spare;
-  self->is_forwarded = route->is_forwarded;
   self->request_sent = !has_body;
   self->framing = framing;
   self->wake = wake;
@@ -178,6 +213,8 @@ proxy_duplex_new (ProxyLoop *loop,
   self->server = take_spare (spare, route->key);
   if (self->server != NULL)
     {
+      self->may_repeat = !has_body && (g_str_equal (request->method, "GET") ||
+                                       g_str_equal (request->method, "HEAD"));
       proxy_stream_set_owner (self->server, wake, user_data);
       send_head (self);
     }

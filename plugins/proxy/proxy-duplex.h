@@ -11,6 +11,7 @@ typedef struct
   char *key;
 } ProxySpare;
 
+void proxy_spare_keep (ProxySpare *spare, ProxyStream *stream, const char *key);
 void proxy_spare_clear (ProxySpare *spare);
 
 ProxyCarrier *proxy_duplex_new (ProxyLoop *loop,

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "proxy-connection.h"
+#include "proxy-tls.h"
 #include "request-rules.h"
 
 #define PROXY_TYPE_FILTER (proxy_filter_get_type ())
@@ -12,6 +13,12 @@ struct _SrtProxyFilter
 
   SrtPlugin *plugin;
 };
+
+static gboolean
+proxy_filter_prepare (SrtNetworkFilter *filter, SrtJob *job, GError **error)
+{
+  return proxy_tls_prepare (job, PROXY_FILTER (filter)->plugin, error);
+}
 
 static void
 proxy_filter_serve (SrtNetworkFilter *filter, SrtJob *job, GSocket *socket)
@@ -54,6 +61,7 @@ proxy_filter_connect_finish (SrtNetworkFilter *filter, GAsyncResult *result, GEr
 static void
 proxy_filter_iface_init (SrtNetworkFilterInterface *iface)
 {
+  iface->prepare = proxy_filter_prepare;
   iface->serve = proxy_filter_serve;
   iface->connect_async = proxy_filter_connect_async;
   iface->connect_finish = proxy_filter_connect_finish;

@@ -23,6 +23,7 @@ static const struct
     { 403, "Forbidden", "blocked-by-parent-proxy", SOCKS_REPLY_NOT_ALLOWED } },
   { G_IO_ERROR_PROXY_AUTH_FAILED, { BAD_GATEWAY, "parent-proxy-failed", SOCKS_REPLY_FAILURE } },
   { G_IO_ERROR_PROXY_FAILED, { BAD_GATEWAY, "parent-proxy-failed", SOCKS_REPLY_FAILURE } },
+  { G_IO_ERROR_BUSY, { 503, "Service Unavailable", "too-many-connections", SOCKS_REPLY_FAILURE } },
   { G_IO_ERROR_TOO_MANY_OPEN_FILES,
     { 503, "Service Unavailable", "too-many-connections", SOCKS_REPLY_FAILURE },
     "Close some connections, or start srt with a higher \"ulimit -n\".\n" },
@@ -69,6 +70,8 @@ proxy_refusal_for_failure (const char *target, const GError *error)
   ProxyRefusal self = { BAD_GATEWAY, "upstream-failed", SOCKS_REPLY_FAILURE };
   const char *advice = NULL;
 
+  if (error->domain == G_TLS_ERROR)
+    self.tag = error->code == G_TLS_ERROR_BAD_CERTIFICATE ? "bad-certificate" : "tls-failed";
   for (gsize i = 0; i < G_N_ELEMENTS (failures); i++)
     if (g_error_matches (error, G_IO_ERROR, (int) failures[i].code))
       {

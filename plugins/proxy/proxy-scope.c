@@ -2,6 +2,8 @@
 
 #include "proxy-scope.h"
 
+#include "proxy-tls.h"
+
 #define SCOPE_KEY "srt-proxy-scope"
 
 static void
@@ -20,6 +22,8 @@ on_job_ended (GCancellable *cancellable, gpointer user_data)
   g_object_set_data (G_OBJECT (self->job), SCOPE_KEY, NULL);
   if (self->pool != NULL)
     self->companion->free_pool (self->pool);
+  if (self->tls != NULL)
+    proxy_tls_stop (self->tls);
   proxy_pipe_pool_clear (&self->pipes);
   proxy_resolver_free (self->resolver);
   proxy_loop_free (self->loop);
@@ -41,6 +45,7 @@ proxy_scope_get (SrtJob *job, SrtPlugin *plugin)
   self = g_new0 (ProxyScope, 1);
   self->job = g_object_ref (job);
   self->plugin = g_object_ref (plugin);
+  self->tls = proxy_tls_get (job);
   self->loop = proxy_loop_new ();
   self->resolver = proxy_resolver_new ();
   /* A job is cancelled on this thread, so the plain signal has no race. */

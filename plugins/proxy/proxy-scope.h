@@ -18,6 +18,7 @@ typedef struct
   ProxyPipePool pipes;
   const ProxyCompanion *companion;
   ProxyPool *pool;
+  ProxyTls *tls; /* the job's, or NULL */
   GQueue members;
   gulong cancelled_id;
 } ProxyScope;

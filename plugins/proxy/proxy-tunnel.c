@@ -5,6 +5,8 @@
 
 #include "proxy-tunnel.h"
 
+#include "proxy-relay.h"
+
 #include <gio/gnetworking.h>
 
 #define COPY_SIZE 65536
@@ -269,8 +271,14 @@ take_socket (Tunnel *self, ProxyStream *stream)
 void
 proxy_tunnel_start (ProxyScope *scope, ProxyStream *client, ProxyStream *server)
 {
-  Tunnel *self = g_new0 (Tunnel, 1);
+  Tunnel *self;
 
+  if (client->tls != NULL)
+    {
+      proxy_relay_start (scope, client, server);
+      return;
+    }
+  self = g_new0 (Tunnel, 1);
   proxy_scope_add (scope, &self->member, tunnel_end);
   srt_job_hold (scope->job);
   self->holds_job = TRUE;

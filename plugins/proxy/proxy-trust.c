@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Which roots are trusted, and how the command's programs come to trust the CA as well. */
+
+#include "proxy-trust.h"
+
+#include "trust-store.h"
+
+static const char *const system_stores[] = {
+  "/etc/ssl/certs/ca-certificates.crt",                /* Debian, Arch, Alpine, NixOS */
+  "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", /* Fedora */
+  "/etc/ssl/ca-bundle.pem",                            /* openSUSE */
+  "/etc/ssl/cert.pem",                                 /* macOS */
+};
+
+static const char *const bundle_variables[] = {
+  "AWS_CA_BUNDLE",      "CARGO_HTTP_CAINFO",   "CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE",
+  "CURL_CA_BUNDLE",     "DENO_CERT",           "GIT_SSL_CAINFO",
+  "NIX_SSL_CERT_FILE",  "NODE_EXTRA_CA_CERTS", "PIP_CERT",
+  "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE",
+};
+
+/* Returns how many there were, or -1 if the file cannot be read. */
+static int
+copy_file (const char *path, GString *pem)
+{
+  g_autofree char *text = NULL;
+
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents (path, &text, NULL, NULL))
+    return -1;
+  return (int) trust_store_copy_certificates (text, pem);
+}
+
+/* A command that could write the file would choose whom the next run trusts. */
+static void
+add_own_file (SrtJob *job, const char *path, GString *pem)
+{
+  srt_job_protect_path (job, path);
+  if (copy_file (path, pem) == 0)
+    srt_job_warn (job, "%s adds no roots to trust, because it holds no certificate in PEM", path);
+}
+
+/* Returns the roots that servers are verified against, as PEM. @system_store gets the file that the
+ * system's came from, or NULL. */
+GBytes *
+proxy_trust_gather_roots (SrtJob *job, SrtPolicy *policy, const char **system_store)
+{
+  g_autoptr (GVariant) list = srt_policy_lookup (policy, "network.tlsTerminate.extraCaCertPaths");
+  g_autofree const char **extras = g_variant_get_strv (list, NULL);
+  const char *variable = g_getenv ("SSL_CERT_FILE");
+  GString *pem = g_string_new (NULL);
+
+  *system_store = NULL;
+  for (gsize i = 0; i < G_N_ELEMENTS (system_stores) && *system_store == NULL; i++)
+    if (copy_file (system_stores[i], pem) > 0)
+      *system_store = system_stores[i];
+
+  if (variable != NULL && *variable != '\0' && g_strcmp0 (variable, *system_store) != 0)
+    {
+      g_autofree char *path = g_canonicalize_filename (variable, NULL);
+
+      add_own_file (job, path, pem);
+    }
+  for (const char **path = extras; *path != NULL; path++)
+    add_own_file (job, *path, pem);
+  return g_string_free_to_bytes (pem);
+}
+
+/* The user's options come last, so that a trust store of their own wins. */
+static void
+give_java_store (SrtJob *job, const char *pem)
+{
+  g_autoptr (GBytes) store = trust_store_make_java (pem);
+  g_autofree char *path = srt_job_add_file (job, "ca-bundle.jks", store);
+  const char *own = g_environ_getenv ((char **) srt_job_get_environ (job), "JAVA_TOOL_OPTIONS");
+  const char *quote = strchr (path, ' ') != NULL ? "\"" : "";
+  g_autofree char *options = g_strconcat ("-Djavax.net.ssl.trustStore=", quote, path, quote,
+                                          own != NULL ? " " : "", own, NULL);
+
+  srt_job_setenv (job, "JAVA_TOOL_OPTIONS", options);
+}
+
+void
+proxy_trust_give_bundle (SrtJob *job, const char *ca_pem, GBytes *roots, const char *system_store)
+{
+  GString *text = g_string_append_len (g_string_new (ca_pem), g_bytes_get_data (roots, NULL),
+                                       (gssize) g_bytes_get_size (roots));
+  g_autoptr (GBytes) bundle = NULL;
+  g_autofree char *path = NULL;
+
+  give_java_store (job, text->str);
+  bundle = g_string_free_to_bytes (text);
+  path = srt_job_add_file (job, "ca-bundle.pem", bundle);
+  for (gsize i = 0; i < G_N_ELEMENTS (bundle_variables); i++)
+    srt_job_setenv (job, bundle_variables[i], path);
+
+#ifdef __linux__
+  /* Programs on GnuTLS, such as wget, heed no variable. Other systems could only hide the file. */
+  if (system_store != NULL)
+    srt_job_hide_path (job, system_store, bundle);
+#endif
+}
