@@ -15,13 +15,14 @@
 typedef struct
 {
   SrtSuggestion kind;
+  const char *list; /* of the network section, or NULL for a file */
   GPtrArray *examples;
 } Need;
 
 struct _SrtLesson
 {
   SrtPolicy *policy;
-  GTree *needs; /* by host or absolute path, so a directory comes before what is in it */
+  GTree *needs; /* by host, request or absolute path, so a directory comes before what is in it */
   SrtSummary *notes;
   gboolean overflowed;
 };
@@ -57,14 +58,27 @@ have_same_target (gconstpointer a, gconstpointer b)
                       srt_violation_get_target ((SrtViolation *) b));
 }
 
+static const char *
+choose_network_list (SrtSuggestion kind, SrtViolation *violation)
+{
+  const char *key = NULL;
+
+  if (kind != SRT_SUGGEST_REQUEST)
+    return kind == SRT_SUGGEST_HOST ? "allowedDomains" : NULL;
+
+  srt_decision_get_missing_entry (srt_violation_get_decision (violation), &key, NULL);
+  return g_str_equal (key, "network.allowRead") ? "allowRead" : "allowWrite";
+}
+
 void
 srt_lesson_add (SrtLesson *self, SrtViolation *violation)
 {
   g_autofree char *entry = NULL;
   SrtSuggestion kind = srt_suggest (self->policy, violation, &entry);
+  const char *list = choose_network_list (kind, violation);
   Need *need;
 
-  if (kind != SRT_SUGGEST_HOST && kind != SRT_SUGGEST_PATH && kind != SRT_SUGGEST_NEW_PATH)
+  if (list == NULL && kind != SRT_SUGGEST_PATH && kind != SRT_SUGGEST_NEW_PATH)
     {
       srt_summary_add (self->notes, violation);
       return;
@@ -79,9 +93,13 @@ srt_lesson_add (SrtLesson *self, SrtViolation *violation)
   if (need == NULL)
     {
       need = g_new (Need, 1);
-      *need = (Need){ kind, g_ptr_array_new_with_free_func (g_object_unref) };
+      *need = (Need){ kind, list, g_ptr_array_new_with_free_func (g_object_unref) };
       g_tree_insert (self->needs, g_steal_pointer (&entry), need);
     }
+
+  /* A write covers a read of the same path. */
+  if (g_strcmp0 (list, "allowWrite") == 0)
+    need->list = list;
 
   if (need->examples->len < MAX_EXAMPLES &&
       !g_ptr_array_find_with_equal_func (need->examples, violation, have_same_target, NULL))
@@ -129,7 +147,7 @@ map_protected_names (SrtLesson *self, const SrtOptions *options, GError **error)
 
   for (GTreeNode *node = g_tree_node_first (self->needs); node != NULL;
        node = g_tree_node_next (node))
-    if (((Need *) g_tree_node_value (node))->kind != SRT_SUGGEST_HOST)
+    if (((Need *) g_tree_node_value (node))->list == NULL)
       add_with_parents (roots, seen, g_tree_node_key (node));
 
   for (gsize i = 0; i < G_N_ELEMENTS (own_files); i++)
@@ -189,19 +207,19 @@ add_needs (SrtLesson *self, JsonNode *settings, SrtFileMap *map, gboolean quiet)
     {
       char *entry = g_tree_node_key (node);
       const Need *need = g_tree_node_value (node);
-      gboolean is_host = need->kind == SRT_SUGGEST_HOST;
-      const char *section = is_host ? "network" : "filesystem";
-      const char *list = is_host ? "allowedDomains" : "allowWrite";
+      gboolean is_network = need->list != NULL;
+      const char *section = is_network ? "network" : "filesystem";
+      const char *list = is_network ? need->list : "allowWrite";
       g_autofree char *shown = NULL;
       JsonNode *value;
 
-      if (!is_host && (!is_of_use (entry, need, map) ||
-                       g_ptr_array_find_with_equal_func (added, entry, is_inside, NULL)))
+      if (!is_network && (!is_of_use (entry, need, map) ||
+                          g_ptr_array_find_with_equal_func (added, entry, is_inside, NULL)))
         continue;
 
       g_ptr_array_add (added, entry);
-      value = is_host ? json_node_init_string (json_node_alloc (), entry)
-                      : srt_path_to_entry (self->policy, entry);
+      value = is_network ? json_node_init_string (json_node_alloc (), entry)
+                         : srt_path_to_entry (self->policy, entry);
       json_array_add_element (get_list (settings, section, list), value);
 
       shown = json_to_string (value, FALSE);

@@ -162,7 +162,7 @@ is_local (SrtPolicy *policy, const char *entry)
   return !srt_decision_is_allowed (decision);
 }
 
-/* @entry is set to a host or an absolute path that is safe to show, or to NULL. */
+/* @entry is set to a host, a request or an absolute path that is safe to show, or to NULL. */
 SrtSuggestion
 srt_suggest (SrtPolicy *policy, SrtViolation *violation, char **entry)
 {
@@ -175,6 +175,12 @@ srt_suggest (SrtPolicy *policy, SrtViolation *violation, char **entry)
 
   if (g_str_equal (key, "filesystem.allowWrite"))
     return suggest_path (policy, missing, target, entry);
+  if ((g_str_equal (key, "network.allowRead") || g_str_equal (key, "network.allowWrite")) &&
+      is_safe_to_show (missing))
+    {
+      *entry = g_strdup (missing);
+      return SRT_SUGGEST_REQUEST;
+    }
   if (!g_str_equal (key, "network.allowedDomains") ||
       srt_violation_get_kind (violation) != SRT_VIOLATION_NETWORK_OUTBOUND)
     return SRT_SUGGEST_NOTHING;

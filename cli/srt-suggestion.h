@@ -9,6 +9,7 @@ typedef enum
 {
   SRT_SUGGEST_NOTHING,       /* no allow would help; the decision's own remedy stands */
   SRT_SUGGEST_HOST,          /* allow HOST:PORT */
+  SRT_SUGGEST_REQUEST,       /* allow HOST/PATH */
   SRT_SUGGEST_PATH,          /* allow a path that exists */
   SRT_SUGGEST_NEW_PATH,      /* create a path, and allow it */
   SRT_SUGGEST_WIDE_PATH,     /* it would take a directory that much else shares */

@@ -154,10 +154,91 @@ explain_connection (SrtPolicy *policy, const char *text, GError **error)
 
   target = srt_host_format (host, port);
   status = print_verdict ("connect", target, denial != NULL ? denial : decision);
+  if (status == 0 && srt_policy_has_request_rules (policy, host, port))
+    print_field (
+        "note",
+        "only for requests that its rules allow; ask \"why read URL\" or \"why write URL\"");
   print_field ("note", note);
   if (given_port == 0)
     print_field ("note", "no port was given, so this is for " G_STRINGIFY (DEFAULT_PORT));
 
+  return status;
+}
+
+static gboolean
+is_http_url (const char *text)
+{
+  return g_ascii_strncasecmp (text, "http://", strlen ("http://")) == 0 ||
+         g_ascii_strncasecmp (text, "https://", strlen ("https://")) == 0;
+}
+
+static SrtRequest *
+parse_request (const char *method, const char *url, GError **error)
+{
+  const char *authority = strstr (url, "://") + strlen ("://");
+  const char *rest = authority + strcspn (authority, "/?#");
+  g_autofree char *target =
+      g_strdup_printf ("%s%.*s", *rest == '/' ? "" : "/", (int) strcspn (rest, "#"), rest);
+  g_autoptr (SrtHttpMessage) message = srt_http_message_new (0, (const char *const[]){ NULL });
+  guint16 port = 0;
+  g_autofree char *host = parse_target (url, &port, error);
+
+  if (host == NULL)
+    return NULL;
+
+  return srt_request_new (method, g_str_equal (g_uri_peek_scheme (url), "https"), host, port,
+                          target, message);
+}
+
+static gboolean
+terminates_tls (SrtPolicy *policy, const char *host, guint16 port)
+{
+  g_autoptr (GVariant) section = srt_policy_lookup (policy, "network.tlsTerminate");
+
+  return section != NULL &&
+         !srt_policy_lists_host (policy, "network.tlsTerminate.excludeDomains", host, port);
+}
+
+/* Returns what would stop the connection before the request is sent, or NULL. */
+static SrtDecision *
+check_route (SrtPolicy *policy, SrtRequest *request, const char **note)
+{
+  const char *host = srt_request_get_host (request);
+  guint16 port = srt_request_get_port (request);
+  g_autoptr (SrtDecision) decision = srt_policy_check_connect (policy, host, port);
+
+  if (!srt_decision_is_allowed (decision))
+    return g_steal_pointer (&decision);
+
+  if (srt_request_is_secure (request) && !terminates_tls (policy, host, port) &&
+      (srt_policy_has_request_rules (policy, host, port) ||
+       srt_policy_get_boolean (policy, "network.refuseOpaqueTunnels")))
+    return srt_decision_new_deny (
+        "network.tlsTerminate",
+        "this host's requests have to be seen, and network.tlsTerminate is off or excludes it");
+
+  return check_addresses (policy, host, port, note);
+}
+
+static int
+explain_request (SrtPolicy *policy, const char *method, const char *text, GError **error)
+{
+  g_autoptr (SrtRequest) request = parse_request (method, text, error);
+  g_autoptr (SrtDecision) decision = NULL;
+  g_autofree char *url = NULL;
+  const char *note = NULL;
+  int status;
+
+  if (request == NULL)
+    return SRT_EXIT_FAILURE;
+
+  decision = check_route (policy, request, &note);
+  if (decision == NULL)
+    decision = srt_policy_check_request (policy, request);
+
+  url = srt_request_dup_url (request);
+  status = print_verdict (method, url, decision);
+  print_field ("note", note);
   return status;
 }
 
@@ -170,8 +251,9 @@ srt_cli_why (const SrtOptions *options, GError **error)
 
   if (g_strv_length ((char **) words) != 2 || !g_strv_contains (actions, words[0]) ||
       *words[1] == '\0' || options->shell_text != NULL)
-    return srt_cli_fail_usage (error, "\"why\" takes options first, then \"read PATH\", \"write "
-                                      "PATH\" or \"connect HOST[:PORT]\"");
+    return srt_cli_fail_usage (error,
+                               "\"why\" takes options first, then \"read PATH\", \"write PATH\" or "
+                               "\"connect HOST[:PORT]\"; a URL may stand for PATH");
 
   policy = srt_options_load_policy (options, error);
   if (policy == NULL)
@@ -180,6 +262,9 @@ srt_cli_why (const SrtOptions *options, GError **error)
   srt_cli_warn (options, srt_policy_get_warnings (policy));
   if (g_str_equal (words[0], "connect"))
     return explain_connection (policy, words[1], error);
+  if (is_http_url (words[1]))
+    return explain_request (policy, g_str_equal (words[0], "read") ? "GET" : "POST", words[1],
+                            error);
 
   return explain_file (options, policy,
                        g_str_equal (words[0], "read") ? SRT_ACCESS_READ : SRT_ACCESS_WRITE, error);

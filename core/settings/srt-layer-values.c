@@ -287,6 +287,8 @@ get_host_set (SrtNetworkRules *rules, const SrtKey *key)
     return rules->allowed;
   if (g_str_equal (key->name, "network.deniedDomains"))
     return rules->denied;
+  if (g_str_equal (key->name, "network.tlsTerminate.excludeDomains"))
+    return rules->not_terminated;
 
   return g_str_equal (key->name, "network.deniedResolvedAddresses") ? rules->denied_resolved : NULL;
 }

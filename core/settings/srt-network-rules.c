@@ -21,6 +21,7 @@ srt_network_rules_init (SrtNetworkRules *self)
   self->inspected = srt_host_set_new ();
   self->partly_allowed = srt_host_set_new ();
   self->requests = g_ptr_array_new_with_free_func (srt_request_rule_free);
+  self->not_terminated = srt_host_set_new ();
   self->reasons = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
 }
 
@@ -33,6 +34,7 @@ srt_network_rules_clear (SrtNetworkRules *self)
   g_clear_pointer (&self->inspected, srt_host_set_free);
   g_clear_pointer (&self->partly_allowed, srt_host_set_free);
   g_clear_pointer (&self->requests, g_ptr_array_unref);
+  g_clear_pointer (&self->not_terminated, srt_host_set_free);
   g_clear_pointer (&self->reasons, g_hash_table_unref);
 }
 

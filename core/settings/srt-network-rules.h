@@ -12,7 +12,8 @@ typedef struct
   SrtHostSet *inspected;      /* the hosts of the rules on requests */
   SrtHostSet *partly_allowed; /* of those, the ones in an allow list */
   GPtrArray *requests;        /* SrtRequestRule */
-  GHashTable *reasons;        /* canonical pattern to text */
+  SrtHostSet *not_terminated;
+  GHashTable *reasons; /* canonical pattern to text */
 } SrtNetworkRules;
 
 void srt_network_rules_init (SrtNetworkRules *self);

@@ -37,5 +37,6 @@ benchmark('tunnels', integration_tests['proxy-load'],
 
 integration_tests += {
   'proxy-direct': executable('test-direct', 'test-direct.c', dependencies: [wire_dep, srt_dep]),
+  'proxy-rules': executable('test-rules', 'test-rules.c', dependencies: harness_dep),
   'proxy-clients': executable('test-clients', 'test-clients.c', dependencies: harness_dep),
 }
