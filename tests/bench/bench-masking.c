@@ -66,5 +66,5 @@ int
 main (void)
 {
   harness_enter_network ();
-  return run_transfers (FALSE) ? 0 : 1;
+  return run_transfers (FALSE) && run_transfers (TRUE) ? 0 : 1;
 }

@@ -349,6 +349,64 @@ test_plain (Fixture *f, gconstpointer data)
   run_case (f, data, FALSE);
 }
 
+static void
+test_secure (Fixture *f, gconstpointer data)
+{
+  run_case (f, data, TRUE);
+}
+
+static void
+test_verified_tls_only (Fixture *f)
+{
+  g_autoptr (Server) plain = server_new_http (SERVER_ADDRESS, 80, NULL);
+  g_autoptr (Server) trusted = server_new_https (SERVER_ADDRESS, 443, NULL);
+  g_autoptr (Server) untrusted = server_new_https (SERVER_ADDRESS, 8443, NULL);
+  Server *servers[] = { plain, trusted, untrusted };
+
+  set_env (f, "TOKEN", TOKEN);
+  write_file (f, "~/own.pem", server_get_certificate (trusted));
+  write_settings (
+      f, "{'network': {'allowedDomains': ['allowed.test'], 'tlsTerminate': {'extraCaCertPaths': "
+         "['~/own.pem']}}, 'credentials': {'envVars': [{'name': 'TOKEN', 'mode': 'mask'}]}}");
+  run_inside (f, "curl -ksS -H \"X-Token: $TOKEN\" http://allowed.test/echo "
+                 "https://allowed.test/echo https://allowed.test:8443/echo");
+  assert_out_has (f, "X-Token: ");
+  assert_out_lacks (f, TOKEN);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (servers); i++)
+    {
+      g_autofree char *requests = server_dup_requests (servers[i]);
+
+      assert_that (f, (strstr (requests, "X-Token") != NULL) == (servers[i] != untrusted));
+      assert_that (f, (strstr (requests, TOKEN) != NULL) == (servers[i] == trusted));
+    }
+}
+
+static void
+test_excluded_hosts (Fixture *f)
+{
+  static const char *const cases[][2] = {
+    { ", 'injectHosts': ['sub.a.test']", "sub.a.test can never get TOKEN" },
+    { ", 'injectHosts': ['*.sub.a.test:8443']", "can never get TOKEN" },
+    { "", "no host would get" },
+    { ", 'injectHosts': ['a.test']", NULL },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      write_settings (
+          f,
+          "{'network': {'allowedDomains': ['*.a.test'], 'tlsTerminate': {'excludeDomains': "
+          "['*.a.test']}}, 'credentials': {'envVars': [{'name': 'TOKEN', 'mode': 'mask' %s}]}}",
+          cases[i][0]);
+      run_srt (f, "true");
+      if (cases[i][1] != NULL)
+        assert_not_started (f, cases[i][1]);
+      else
+        assert_success (f);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -370,8 +428,12 @@ main (int argc, char **argv)
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     {
       g_autofree char *plain = g_strconcat ("/credentials/http/", cases[i].name, NULL);
+      g_autofree char *secure = g_strconcat ("/credentials/https/", cases[i].name, NULL);
 
       harness_add_data (plain, test_plain, &cases[i]);
+      harness_add_data (secure, test_secure, &cases[i]);
     }
+  harness_add ("/credentials/injected-over-verified-tls-only", test_verified_tls_only);
+  harness_add ("/credentials/excluded-inject-host-is-an-error", test_excluded_hosts);
   return g_test_run ();
 }
