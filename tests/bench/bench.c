@@ -5,6 +5,8 @@
 
 #include "scenarios.h"
 
+static const char *certificate;
+
 static int
 compare_doubles (gconstpointer a, gconstpointer b)
 {
@@ -21,17 +23,19 @@ median (double *values, guint n)
   return (values[(n - 1) / 2] + values[n / 2]) / 2;
 }
 
-/* @program and @prefix may be NULL. @CWD@ stands for the working directory. */
+/* @program and @prefix may be NULL. @CWD@ stands for the working directory, and @SRT@ for srt. */
 static GStrv
 build_argv (Fixture *f, const char *program, const char *prefix, const char *command)
 {
   g_autofree char *cwd = g_shell_quote (f->cwd);
+  g_autofree char *srt = g_shell_quote (harness_get_srt ());
   g_autofree char *quoted = program != NULL ? g_shell_quote (program) : NULL;
   g_autoptr (GString) text = g_string_new (quoted);
   GStrv argv = NULL;
 
   g_string_append_printf (text, " %s %s", prefix != NULL ? prefix : "", command);
   g_string_replace (text, "@CWD@", cwd, 0);
+  g_string_replace (text, "@SRT@", srt, 0);
   g_assert_true (g_shell_parse_argv (text->str, NULL, &argv, NULL));
   return argv;
 }
@@ -73,6 +77,25 @@ measure (Fixture *f, const Scenario *scenario, GStrv argv, double *result)
   return *result >= 0 && (workload == NULL || run_step (f, workload->check));
 }
 
+/* The original insists on each of these keys. */
+static void
+set_up_tls (Fixture *f)
+{
+  g_autofree char *root = fixture_path (f, "root.pem");
+  g_autofree char *settings = NULL;
+
+  write_file (f, root, certificate);
+  set_env (f, "SSL_CERT_FILE", root);
+  set_env (f, "CURL_CA_BUNDLE", root);
+  set_env (f, "NODE_EXTRA_CA_CERTS", root);
+  write_settings (
+      f,
+      "{'filesystem': {'allowWrite': ['.'], 'denyRead': [], 'denyWrite': []}, "
+      "'network': {'allowedDomains': ['allowed.test'], 'deniedDomains': [], 'tlsTerminate': {}}}");
+  settings = read_file (f, "~/.srt-settings.json");
+  write_file (f, "tls.json", settings);
+}
+
 static gboolean
 set_up (Fixture *f, const Scenario *scenario)
 {
@@ -87,6 +110,8 @@ set_up (Fixture *f, const Scenario *scenario)
   set_env (f, "SOURCE", SOURCE_ROOT);
   write_settings (f, "{%s, 'network': {'allowedDomains': ['allowed.test']}}", filesystem);
   write_file (f, "peer.json", g_strdelimit (for_peer, "'", '"'));
+  if (scenario->ends_tls)
+    set_up_tls (f);
 
   return scenario->workload == NULL || run_step (f, scenario->workload->set_up);
 }
@@ -142,10 +167,13 @@ static gboolean
 run_scenarios (const char *const *names, int rounds)
 {
   g_autoptr (Server) server = NULL;
+  g_autoptr (Server) secure = NULL;
   gboolean ran = TRUE;
 
   harness_enter_network ();
   server = server_new_http (SERVER_ADDRESS, 80, NULL);
+  secure = server_new_https (SERVER_ADDRESS, 443, NULL);
+  certificate = server_get_certificate (secure);
 
   g_print ("%-20s %11s %11s %7s  %s\n", "median", "floor", "srt", "ratio", "target");
   for (gsize i = 0; scenarios[i].name != NULL; i++)

@@ -6,6 +6,9 @@
   "bwrap --unshare-user --unshare-pid --unshare-net --unshare-ipc --unshare-uts --ro-bind / / "    \
   "--dev /dev --proc /proc "
 #define CURL "curl --silent --show-error --fail --output /dev/null "
+#define TLS_BULK CURL "https://allowed.test/bytes/1073741824"
+#define TLS_REQUESTS CURL "https://allowed.test/?[1-3000]"
+#define ORIGINAL .peer_variable = "SRT_BENCH_ORIGINAL", .floor_prefix = "--settings tls.json --"
 #define BWRAP_WRITING BWRAP "--bind @CWD@ @CWD@ "
 #define UNPACK "tar --no-same-owner -xf files.tar"
 #define WALK "find tree -false"
@@ -113,6 +116,14 @@ const Scenario scenarios[] = {
     CURL "--proxytunnel --header Connection:\\ close http://allowed.test/?[1-1000]",
     .target_ratio = 2 },
   { "plain-requests-3000", &elapsed, 7, CURL "http://allowed.test/?[1-3000]", .target_ratio = 2 },
+  { "tls-start", &elapsed, 101, "true", .floor_prefix = "@SRT@ --settings peer.json",
+    .target_ratio = 1, .target_value = 5, .ends_tls = TRUE },
+  { "tls-1gib", &elapsed, 5, TLS_BULK, .target_ratio = 2, .ends_tls = TRUE },
+  { "tls-requests-3000", &elapsed, 7, TLS_REQUESTS, .target_ratio = 2, .ends_tls = TRUE },
+  { "tls-1gib-original", &elapsed, 3, TLS_BULK, ORIGINAL, .target_ratio = 1 / 1.5,
+    .ends_tls = TRUE },
+  { "tls-3000-original", &elapsed, 3, TLS_REQUESTS, ORIGINAL, .target_ratio = 1 / 1.5,
+    .ends_tls = TRUE },
   { "unpack", &elapsed, 7, UNPACK, &unpack, WRITE_GLOB, .floor_prefix = BWRAP_WRITING,
     .target_ratio = 2 },
   { "unpack-unguarded", &elapsed, 7, UNPACK, &unpack, "'guardNewFiles': false",

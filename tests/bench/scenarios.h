@@ -31,6 +31,7 @@ typedef struct
   const char *floor_command; /* If it is not the same */
   double target_ratio;
   double target_value; /* Added to what the ratio allows */
+  gboolean ends_tls;
 } Scenario;
 
 /* Ends with a row that has no name. */

@@ -40,3 +40,19 @@ integration_tests += {
   'proxy-rules': executable('test-rules', 'test-rules.c', dependencies: harness_dep),
   'proxy-clients': executable('test-clients', 'test-clients.c', dependencies: harness_dep),
 }
+
+puppet_filter = shared_module('puppet', 'puppet-filter.c', dependencies: srt_dep)
+configure_file(
+  input: 'puppet.plugin.in',
+  output: 'puppet.plugin',
+  configuration: {'ABI': plugin_abi},
+)
+
+integration_tests += {
+  'proxy-filters': executable('test-filters', 'test-filters.c',
+    c_args: '-DPUPPET_DIR="@0@"'.format(meson.current_build_dir()),
+    dependencies: harness_dep,
+    link_depends: puppet_filter,
+  ),
+  'proxy-tls': executable('test-tls', 'test-tls.c', dependencies: harness_dep),
+}

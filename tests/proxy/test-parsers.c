@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include "http-request.h"
+#include "sniff.h"
 #include "socks.h"
 
 #define BYTES(literal) (const guint8 *) (literal), sizeof (literal) - 1
@@ -247,6 +248,52 @@ test_socks_request (void)
   check_socks_refusal (BYTES ("\5\1\0\3\1a\0\0"), SOCKS_REPLY_FAILURE);
 }
 
+/* Cuts a hello for "a.test", which offers only h2, into records of @step bytes. */
+static GByteArray *
+make_hello (guint8 step)
+{
+  static const guint8 message[] = "\1\0\0\103\3\3"
+                                  "0123456789abcdef0123456789abcdef"
+                                  "\0\0\2\23\1\1\0\0\30"
+                                  "\0\0\0\13\0\11\0\0\6a.test"
+                                  "\0\20\0\5\0\3\2h2";
+  GByteArray *wire = g_byte_array_new ();
+
+  for (gsize i = 0; i < sizeof message - 1; i += step)
+    {
+      guint8 size = (guint8) MIN (step, sizeof message - 1 - i);
+
+      g_byte_array_append (wire, (const guint8[]){ 22, 3, 1, 0, size }, 5);
+      g_byte_array_append (wire, message + i, size);
+    }
+  return wire;
+}
+
+static void
+test_hello (void)
+{
+  for (guint8 step = 1; step < 80; step++)
+    {
+      g_autoptr (GByteArray) wire = make_hello (step);
+      TlsHello hello;
+
+      for (gsize part = 1; part < wire->len; part++)
+        g_assert_cmpint (sniff_client (wire->data, part, &hello), ==, SNIFF_MAYBE_TLS);
+      g_assert_cmpint (sniff_client (wire->data, wire->len, &hello), ==, SNIFF_TLS);
+      g_assert_cmpstr (hello.name, ==, "a.test");
+      g_assert_true (hello.has_protocols && !hello.offers_http);
+
+      for (guint i = 0; i < 200; i++)
+        {
+          g_autofree guint8 *damaged = g_memdup2 (wire->data, wire->len);
+
+          damaged[g_test_rand_int_range (0, (int) wire->len)] = (guint8) g_test_rand_int ();
+          if (sniff_client (damaged, wire->len, &hello) == SNIFF_TLS)
+            g_assert_true (hello.name[0] == '\0' || strlen (hello.name) == strlen ("a.test"));
+        }
+    }
+}
+
 static void
 add_row (const char *group, const char *name, gconstpointer row, GTestDataFunc test)
 {
@@ -270,5 +317,6 @@ main (int argc, char **argv)
   g_test_add_func ("/proxy/parsers/damaged-requests", test_damaged_requests);
   g_test_add_func ("/proxy/parsers/socks-greeting", test_socks_greeting);
   g_test_add_func ("/proxy/parsers/socks-request", test_socks_request);
+  g_test_add_func ("/proxy/parsers/tls-hello-split-or-damaged", test_hello);
   return g_test_run ();
 }
