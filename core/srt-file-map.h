@@ -29,8 +29,8 @@ typedef enum
  * SrtPathFlags:
  * @SRT_PATH_NONE: nothing special
  * @SRT_PATH_PINNED: the name must stay, because it leads to something protected
- * @SRT_PATH_NEEDED: a link that an allowed path goes through, which must resolve even in a
- *   hidden directory
+ * @SRT_PATH_NEEDED: it must be there even in a hidden directory: a link that an allowed path goes
+ *   through, or an allowed file that a plugin hides
  * @SRT_PATH_EXPLICIT: the user wrote the rule that restricts this path
  * @SRT_PATH_EXCEPT_DIRECTORY: the guard lets a directory of that name be made
  * @SRT_PATH_CREATABLE: the guard is for what is absent, where the command may write

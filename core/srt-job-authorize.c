@@ -336,6 +336,34 @@ srt_job_authorize_finish (SrtJob *self, GAsyncResult *result)
 }
 
 /**
+ * srt_job_needs_requests:
+ * @self: a job
+ * @host: a canonical host
+ * @port: a port
+ *
+ * Tells a network filter whether some request filter forbids that anything passes unseen there.
+ *
+ * Returns: whether a connection that does not show its requests must be refused
+ */
+gboolean
+srt_job_needs_requests (SrtJob *self, const char *host, guint16 port)
+{
+  g_return_val_if_fail (SRT_IS_JOB (self), TRUE);
+  g_return_val_if_fail (host != NULL, TRUE);
+
+  for (guint i = 0; i < self->filters->len; i++)
+    {
+      SrtRequestFilter *filter = self->filters->pdata[i];
+      const SrtRequestFilterInterface *iface = SRT_REQUEST_FILTER_GET_IFACE (filter);
+
+      if (iface->needs_requests != NULL && iface->needs_requests (filter, self, host, port))
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+/**
  * srt_job_has_request_filters:
  * @self: a job
  *

@@ -69,6 +69,8 @@ void srt_job_authorize_async (SrtJob *self,
 SRT_AVAILABLE_IN_ALL
 SrtDecision *srt_job_authorize_finish (SrtJob *self, GAsyncResult *result);
 SRT_AVAILABLE_IN_ALL
+gboolean srt_job_needs_requests (SrtJob *self, const char *host, guint16 port);
+SRT_AVAILABLE_IN_ALL
 gboolean srt_job_has_request_filters (SrtJob *self);
 SRT_AVAILABLE_IN_ALL
 void srt_job_filter_request_async (SrtJob *self,

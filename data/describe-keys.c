@@ -39,9 +39,6 @@ get_remark (const SrtKey *key)
 {
   switch (key->status)
     {
-    case SRT_KEY_PLANNED:
-      return key->effect == SRT_KEY_RESTRICTS ? " This version refuses it."
-                                              : " This version ignores it, with a warning.";
     case SRT_KEY_UNUSED:
       return " It is accepted and ignored.";
     case SRT_KEY_REFUSED:

@@ -243,9 +243,14 @@ hide_host_tmp (SrtFileMap *map, GPtrArray *write_roots)
 static void
 hide_secret (SrtFileMap *map, const char *path, GPtrArray *write_roots)
 {
-  static const SrtRule secret = { .entry = "a key or a credential" };
+  static const SrtRule secret = {
+    .entry = "a key or a credential, for which a command may see a stand-in"
+  };
   SrtPathNode *node = srt_path_tree_deny (map->root, path, SRT_PATH_LIST_DENY_READ, &secret);
 
+  /* An allow still opens the way to it, for the sake of a stand-in. */
+  node->needed = node->rules[SRT_PATH_LIST_ALLOW_READ] != NULL ||
+                 node->rules[SRT_PATH_LIST_ALLOW_WRITE] != NULL;
   node->rules[SRT_PATH_LIST_ALLOW_READ] = node->rules[SRT_PATH_LIST_ALLOW_WRITE] = NULL;
   if (node != map->root)
     g_ptr_array_remove (write_roots, node);

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Every key of the settings. When a feature lands, its PLANNED becomes BUILT. The fields of a
- * record are read only once the record's own key is built. */
+/* Every key of the settings. */
 
 #include "srt-keys.h"
 

@@ -32,7 +32,6 @@ typedef enum
 typedef enum
 {
   SRT_KEY_BUILT,
-  SRT_KEY_PLANNED, /* refused if it restricts, and otherwise ignored with a warning */
   SRT_KEY_FOREIGN, /* for macOS or Windows alone: kept without a word */
   SRT_KEY_UNUSED,  /* accepted and dropped */
   SRT_KEY_REFUSED,

@@ -177,14 +177,7 @@ admit (SrtLayer *self, JsonNode *node, const SrtKey **key)
                            "%s is not supported, and ignoring it would drop a rule; remove it",
                            found->name);
 
-  if (found->status != SRT_KEY_PLANNED || is_no_op (found, node))
-    *key = found;
-  else if (found->effect == SRT_KEY_RESTRICTS)
-    return srt_layer_fail (
-        self, node, "this version cannot enforce %s; remove it to run without it", found->name);
-  else
-    srt_layer_warn (self, node, "%s has no effect yet in this version", found->name);
-
+  *key = found;
   return TRUE;
 }
 

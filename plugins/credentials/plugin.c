@@ -4,6 +4,7 @@
 #include "traffic.h"
 
 #define SECRETS_KEY "srt-credentials-secrets"
+#define PORTS_KEY "srt-credentials-ports"
 
 #define CRED_TYPE_FILTER (cred_filter_get_type ())
 G_DECLARE_FINAL_TYPE (SrtCredentials, cred_filter, CRED, FILTER, GObject)
@@ -14,6 +15,7 @@ struct _SrtCredentials
 
   GPtrArray *entries;
   gboolean allow_plaintext;
+  gboolean ends_tls;
 };
 
 static gboolean
@@ -23,8 +25,10 @@ cred_filter_configure (SrtRequestFilter *filter,
                        GError **error)
 {
   SrtCredentials *self = CRED_FILTER (filter);
+  g_autoptr (GVariant) termination = srt_policy_lookup (policy, "network.tlsTerminate");
 
   self->allow_plaintext = srt_policy_get_boolean (policy, "credentials.allowPlaintextInject");
+  self->ends_tls = termination != NULL;
   self->entries = cred_entries_read (policy, error);
   return self->entries != NULL;
 }
@@ -41,7 +45,33 @@ cred_filter_prepare (SrtRequestFilter *filter, SrtJob *job, GError **error)
     }
 
   g_object_set_data_full (G_OBJECT (job), SECRETS_KEY, secrets, (GDestroyNotify) g_ptr_array_unref);
+  g_object_set_data_full (G_OBJECT (job), PORTS_KEY, g_hash_table_new (NULL, NULL),
+                          (GDestroyNotify) g_hash_table_unref);
   return TRUE;
+}
+
+static gboolean
+gets_secret (SrtJob *job, const char *host, guint16 port)
+{
+  GPtrArray *secrets = g_object_get_data (G_OBJECT (job), SECRETS_KEY);
+
+  for (guint i = 0; i < secrets->len; i++)
+    if (cred_secret_belongs_to (secrets->pdata[i], host, port))
+      return TRUE;
+
+  return FALSE;
+}
+
+/* What a host was sent, it may send back, and a tunnel that is not seen into is not masked. Other
+ * ports stay open, for ssh and the like, until a request shows that they serve HTTP. */
+static gboolean
+cred_filter_needs_requests (SrtRequestFilter *filter, SrtJob *job, const char *host, guint16 port)
+{
+  gboolean serves_http = port == 80 || (port == 443 && CRED_FILTER (filter)->ends_tls) ||
+                         g_hash_table_contains (g_object_get_data (G_OBJECT (job), PORTS_KEY),
+                                                GUINT_TO_POINTER (port));
+
+  return serves_http && gets_secret (job, host, port);
 }
 
 static SrtDecision *
@@ -50,6 +80,11 @@ cred_filter_check_request (SrtRequestFilter *filter,
                            SrtRequest *request,
                            GError **error)
 {
+  guint16 port = srt_request_get_port (request);
+
+  if (gets_secret (job, srt_request_get_host (request), port))
+    g_hash_table_add (g_object_get_data (G_OBJECT (job), PORTS_KEY), GUINT_TO_POINTER (port));
+
   return cred_edit_request (g_object_get_data (G_OBJECT (job), SECRETS_KEY), request,
                             CRED_FILTER (filter)->allow_plaintext);
 }
@@ -70,6 +105,7 @@ cred_filter_iface_init (SrtRequestFilterInterface *iface)
 {
   iface->configure = cred_filter_configure;
   iface->prepare = cred_filter_prepare;
+  iface->needs_requests = cred_filter_needs_requests;
   iface->check_request = cred_filter_check_request;
   iface->edit_response = cred_filter_edit_response;
 }

@@ -28,7 +28,7 @@ add_place (const char *path,
 
   if (target != NULL)
     place.link_target = g_string_chunk_insert (self->strings, target);
-  else
+  else if (type == G_FILE_TYPE_SYMBOLIC_LINK)
     place.flags &= ~SRT_PATH_NEEDED;
 
   g_array_append_val (self->places, place);

@@ -264,7 +264,8 @@ plan_stop (Planner *planner, const Stop *stop, GError **error)
       below.access = place->access;
       g_array_append_val (planner->frames, below);
     }
-  else if (place->access != frame->access || frame->ground == GROUND_PRIVATE)
+  else if (place->access != frame->access || frame->ground == GROUND_PRIVATE ||
+           (place->flags & SRT_PATH_NEEDED))
     {
       make_way (planner, frame, place);
       mount_host (planner, place);

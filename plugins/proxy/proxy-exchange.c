@@ -334,7 +334,10 @@ receive_body (ProxyExchange *self, GError **error)
   intact = self->carrier->read_body (self->carrier, self->content, &done, error);
   if (self->content->len > 0 && !done)
     proxy_stream_request_turn (self->client);
-  if (!convert (self, &self->download, intact && done))
+
+  /* Many servers end a whole body without closing TLS, and a converter may hold its last bytes. */
+  if (!convert (self, &self->download,
+                (intact && done) || g_error_matches (*error, G_TLS_ERROR, G_TLS_ERROR_EOF)))
     return PROXY_EXCHANGE_DENIED;
   if (self->download.gathered != NULL)
     return intact ? PROXY_EXCHANGE_RUNNING : PROXY_EXCHANGE_NO_RESPONSE;

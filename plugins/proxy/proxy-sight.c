@@ -25,7 +25,8 @@ proxy_sight_get (ProxyScope *scope, const char *host, guint16 port)
       srt_policy_lists_host (policy, "network.tlsTerminate.excludeDomains", host, port);
   self.ends_tls = scope->tls != NULL && !self.is_excluded;
   self.has_rules = srt_policy_has_request_rules (policy, host, port);
-  self.must_see = self.has_rules || srt_policy_get_boolean (policy, OPAQUE_KEY);
+  self.is_needed = srt_job_needs_requests (scope->job, host, port);
+  self.must_see = self.has_rules || self.is_needed || srt_policy_get_boolean (policy, OPAQUE_KEY);
   self.must_match = srt_policy_get_boolean (policy, MATCH_KEY);
   self.wants_requests = self.must_see || self.must_match || g_variant_n_children (stripped) > 0 ||
                         srt_job_has_request_filters (scope->job);
@@ -47,6 +48,7 @@ proxy_sight_deny_unseen (const ProxySight *self,
                          const ProxyRoute *route,
                          gboolean is_tls)
 {
+  const char *cause = OPAQUE_KEY " is set, and the requests cannot be seen because ";
   const char *why = "the connection does not carry HTTP/1.1";
   g_autofree char *reason = NULL;
 
@@ -54,13 +56,17 @@ proxy_sight_deny_unseen (const ProxySight *self,
     why = "it is in network.tlsTerminate.excludeDomains";
   else if (is_tls && !self->ends_tls)
     why = "network.tlsTerminate is not set";
-  reason = g_strconcat (self->has_rules
-                            ? "the host has rules on requests, which cannot be applied because "
-                            : OPAQUE_KEY " is set, and the requests cannot be seen because ",
-                        why, NULL);
-  return report (
-      scope, route,
-      srt_decision_new_deny (self->has_rules ? "network.tlsTerminate" : OPAQUE_KEY, reason));
+
+  if (self->has_rules)
+    cause = "the host has rules on requests, which cannot be applied because ";
+  else if (self->is_needed)
+    cause = "credentials or a filter need this host's requests, which cannot be seen because ";
+  reason = g_strconcat (cause, why, NULL);
+
+  return report (scope, route,
+                 srt_decision_new_deny (self->has_rules || self->is_needed ? "network.tlsTerminate"
+                                                                           : OPAQUE_KEY,
+                                        reason));
 }
 
 /* Returns a denial unless @name, which comes from the client, is the host's. */

@@ -12,7 +12,8 @@ typedef struct
   gboolean must_match;  /* the names that the client gives have to be the host's */
   gboolean is_excluded; /* from tlsTerminate */
   gboolean has_rules;
-  gboolean must_see; /* what is not HTTP is refused */
+  gboolean is_needed; /* by a filter */
+  gboolean must_see;  /* what is not HTTP is refused */
 } ProxySight;
 
 ProxySight proxy_sight_get (ProxyScope *scope, const char *host, guint16 port);

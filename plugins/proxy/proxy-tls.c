@@ -2,6 +2,8 @@
 
 #include "proxy-tls.h"
 
+#include <glib/gstdio.h>
+
 #include "proxy-source.h"
 #include "proxy-trust.h"
 
@@ -63,6 +65,7 @@ make_authority (const TlsEngine *engine, SrtJob *job, SrtPolicy *policy, char **
   g_autoptr (GVariant) key_path = srt_policy_lookup (policy, SECTION ".caKeyPath");
   g_autoptr (GBytes) certificate = NULL;
   g_autoptr (GBytes) key = NULL;
+  GStatBuf info;
 
   if (certificate_path == NULL && key_path == NULL)
     return engine->new_authority (NULL, NULL, pem, error);
@@ -77,6 +80,15 @@ make_authority (const TlsEngine *engine, SrtJob *job, SrtPolicy *policy, char **
       g_set_error_literal (
           error, SRT_ERROR, SRT_ERROR_SETTINGS,
           "caKeyPath cannot be hidden under filesystem.disabled; remove one of the two");
+      return NULL;
+    }
+
+  if (g_stat (g_variant_get_string (key_path, NULL), &info) == 0 && S_ISREG (info.st_mode) &&
+      info.st_nlink > 1)
+    {
+      g_set_error_literal (error, SRT_ERROR, SRT_ERROR_SETTINGS,
+                           "caKeyPath has another hard link, through which the command could read "
+                           "it; replace the file by a copy of itself");
       return NULL;
     }
 

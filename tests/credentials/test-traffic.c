@@ -122,6 +122,30 @@ test_headers_and_query (Fixture *f, Sites *sites)
   assert_not_got (f, &sites->other, "real%");
 }
 
+/* A first byte that starts no request makes a tunnel look like another protocol. */
+static void
+test_unseen_tunnel (Fixture *f, Sites *sites)
+{
+
+  write_file (f, "odd.py",
+              "import socket, ssl, sys, urllib.parse\n"
+              "url = urllib.parse.urlsplit(sys.argv[1]); secure = url.scheme == 'https'\n"
+              "s = socket.create_connection((url.hostname, url.port or (443 if secure else 80)))\n"
+              "if secure: s = ssl._create_unverified_context().wrap_socket(s, "
+              "server_hostname=url.hostname)\n"
+              "s.sendall(b'(GET / HTTP/1.1\\r\\n\\r\\n')\n"
+              "print(s.makefile().readline())\n");
+  sites->own.response = TOKEN "\n";
+
+  run_inside (f, "python3 odd.py $OWN");
+  assert_out_lacks (f, TOKEN);
+  assert_not_got (f, &sites->own, "GET");
+
+  write_settings (f, "{'network': {'allowedDomains': ['allowed.test']}}");
+  run_inside (f, "python3 odd.py $OWN");
+  assert_out_has (f, TOKEN);
+}
+
 static void
 test_basic (Fixture *f, Sites *sites)
 {
@@ -383,6 +407,51 @@ test_verified_tls_only (Fixture *f)
 }
 
 static void
+test_body_without_tls_closure (Fixture *f)
+{
+  Child *server;
+
+  run_outside (f,
+               "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=x "
+               "-addext subjectAltName=DNS:other.test -keyout key -out root.pem");
+  assert_success (f);
+  server = child_start (
+      f, ARGV ("python3", "-c",
+               "import socket, ssl\n"
+               "c = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER); c.load_cert_chain('root.pem', 'key')\n"
+               "l = socket.create_server(('" OTHER_ADDRESS "', 8443)); print('ready', flush=True)\n"
+               "s = c.wrap_socket(l.accept()[0], server_side=True); s.recv(9999)\n"
+               "s.sendall(b'HTTP/1.0 200 OK\\r\\n\\r\\ntotal: 12345'); s.close()"));
+  assert_line (server, "ready");
+  set_env (f, "TOKEN", TOKEN);
+  write_settings (f,
+                  "{'network': {'allowedDomains': ['allowed.test', 'other.test'], 'tlsTerminate': "
+                  "{'extraCaCertPaths': ['root.pem']}}, 'credentials': {'envVars': [{'name': "
+                  "'TOKEN', 'mode': 'mask', 'injectHosts': ['allowed.test']}]}}");
+  run_inside (f, "curl -s https://other.test:8443/");
+  assert_out_has (f, "total: 12345");
+  child_finish (server);
+}
+
+static void
+test_allowed_in_hidden_directory (Fixture *f)
+{
+  static const char settings[] =
+      "{'filesystem': {'denyRead': ['h'], 'allowRead': [%s]}, 'network': {'allowedDomains': "
+      "['allowed.test'], 'tlsTerminate': {}}, 'credentials': {'files': [{'path': 'h/token', "
+      "'mode': 'mask'}]}}";
+
+  write_file (f, "h/token", TOKEN);
+  write_settings (f, settings, "");
+  assert_hidden (f, "h/token");
+
+  write_settings (f, settings, "'h/token'");
+  run_srt (f, "cat", "h/token");
+  assert_that (f, f->out_length == strlen (TOKEN));
+  assert_out_lacks (f, TOKEN);
+}
+
+static void
 test_excluded_hosts (Fixture *f)
 {
   static const char *const cases[][2] = {
@@ -412,6 +481,7 @@ main (int argc, char **argv)
 {
   static const Case cases[] = {
     { "headers-and-query-for-own-hosts-only", test_headers_and_query },
+    { "no-unseen-tunnel-to-own-host", test_unseen_tunnel },
     { "basic-authentication", test_basic },
     { "git-sends-the-real-password", test_git },
     { "bodies-by-content-type", test_bodies },
@@ -435,5 +505,7 @@ main (int argc, char **argv)
     }
   harness_add ("/credentials/injected-over-verified-tls-only", test_verified_tls_only);
   harness_add ("/credentials/excluded-inject-host-is-an-error", test_excluded_hosts);
+  harness_add ("/credentials/body-without-tls-closure-is-whole", test_body_without_tls_closure);
+  harness_add ("/credentials/allowed-in-hidden-directory", test_allowed_in_hidden_directory);
   return g_test_run ();
 }

@@ -110,6 +110,10 @@ test_own_ca (Fixture *f)
   configure (f, server, ", 'caCertPath': '~/ca', 'caKeyPath': '~/wrong'", "");
   run_inside (f, "true");
   assert_not_started (f, "is not the key");
+  configure (f, server, ", 'caCertPath': '~/ca', 'caKeyPath': '~/key'", "");
+  run_outside (f, "ln ~/key second-name");
+  run_inside (f, "true");
+  assert_not_started (f, "hard link");
 }
 
 static void

@@ -127,35 +127,6 @@ test_numbers (void)
   assert_value (policy, "mandatoryDenySearchDepth", "5");
 }
 
-static void
-test_planned_keys (void)
-{
-  for (const SrtKey *key = srt_keys; key < srt_keys + srt_n_keys; key++)
-    {
-      g_autoptr (GString) json = g_string_new (key->name);
-      g_autofree char *pattern = g_strdup_printf ("*%s*", key->name);
-      guint depth = 1 + g_string_replace (json, ".", "': {'", 0);
-
-      if (key->status != SRT_KEY_PLANNED || depth > 2)
-        continue;
-
-      g_string_append (g_string_prepend (json, "{'"),
-                       key->type == SRT_KEY_SWITCH ? "': {}" : "': true");
-      g_string_append_len (json, "}}", depth);
-      if (key->effect == SRT_KEY_RESTRICTS)
-        {
-          assert_refused (json->str, pattern);
-        }
-      else
-        {
-          g_autoptr (SrtPolicy) policy = load ("%s", json->str);
-
-          assert_matches (srt_policy_get_warnings (policy)[0], pattern);
-          g_assert_false (srt_policy_get_boolean (policy, key->name));
-        }
-    }
-}
-
 static char *
 describe_rule (const SrtPathRule *rule)
 {
@@ -244,7 +215,6 @@ main (int argc, char **argv)
   g_test_add_func ("/settings/reader/damage-gives-a-tree-or-an-error", test_damage);
   g_test_add_func ("/settings/keys/only-unknown-keys-warn", test_warnings);
   g_test_add_func ("/settings/keys/a-whole-number-may-have-a-point", test_numbers);
-  g_test_add_func ("/settings/keys/unbuilt-keys-are-never-silent", test_planned_keys);
   g_test_add_func ("/settings/paths/expand-and-print-back", test_paths);
   g_test_add_func ("/settings/paths/entries-that-would-do-nothing-are-refused", test_bad_paths);
 
