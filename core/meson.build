@@ -80,6 +80,7 @@ libsrt = shared_library(api_name, core_sources, settings_sources,
   include_directories: core_includes,
   dependencies: [core_deps, glob_dep],
   gnu_symbol_visibility: 'hidden',
+  link_args: cc.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
   version: '0.0.0',
   install: true,
 )

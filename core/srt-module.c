@@ -56,21 +56,22 @@ is_whole (int fd)
     return FALSE;
 
 #ifdef __ELF__
-  ElfW (Ehdr) header;
+  struct
+  {
+    ElfW (Ehdr) header;
+    ElfW (Phdr) segments[32];
+  } start = { 0 };
 
-  if (pread (fd, &header, sizeof header, 0) != sizeof header ||
-      memcmp (header.e_ident, ELFMAG, SELFMAG) != 0)
+  if (pread (fd, &start, sizeof start, 0) != sizeof start ||
+      memcmp (start.header.e_ident, ELFMAG, SELFMAG) != 0)
     return FALSE;
 
-  for (guint i = 0; i < header.e_phnum; i++)
-    {
-      ElfW (Phdr) segment;
-
-      if (pread (fd, &segment, sizeof segment, (off_t) (header.e_phoff + i * sizeof segment)) !=
-              sizeof segment ||
-          segment.p_offset + segment.p_filesz > (guint64) info.st_size)
-        return FALSE;
-    }
+  /* Linkers put the table of segments straight after the header. */
+  for (guint i = 0; start.header.e_phoff == sizeof start.header &&
+                    i < MIN (start.header.e_phnum, G_N_ELEMENTS (start.segments));
+       i++)
+    if (start.segments[i].p_offset + start.segments[i].p_filesz > (guint64) info.st_size)
+      return FALSE;
 #endif
 
   return TRUE;

@@ -30,7 +30,8 @@ struct _SrtPlugin
   GStrv companions;
   GStrv settings; /* the keys that it knows */
   gboolean bundled;
-  char *problem; /* why it cannot be used, if the manifest or its place says so */
+  gpointer create; /* a CreateFunc, once the module is loaded; atomic */
+  char *problem;   /* why it cannot be used, if the manifest or its place says so */
 };
 
 G_DEFINE_FINAL_TYPE (SrtPlugin, srt_plugin, G_TYPE_OBJECT)
@@ -242,6 +243,11 @@ srt_plugin_list_files (SrtPlugin *self, GPtrArray *paths)
 static CreateFunc
 load (SrtPlugin *self, GError **error)
 {
+  gpointer create = g_atomic_pointer_get (&self->create);
+
+  if (create != NULL)
+    return (CreateFunc) create;
+
   if (self->problem != NULL)
     {
       g_set_error_literal (error, SRT_ERROR, SRT_ERROR_PLUGIN, self->problem);
@@ -257,7 +263,10 @@ load (SrtPlugin *self, GError **error)
         return NULL;
     }
 
-  return (CreateFunc) srt_plugin_load_companion (self, self->module, "srt_plugin_create", error);
+  create = srt_plugin_load_companion (self, self->module, "srt_plugin_create", error);
+  g_atomic_pointer_set (&self->create, create);
+
+  return (CreateFunc) create;
 }
 
 /* Half a pair would crash at the first request, or leave a check out in silence. */

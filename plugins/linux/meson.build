@@ -16,7 +16,22 @@ linux_planner_dep = declare_dependency(
   dependencies: srt_dep,
 )
 
+seccomp_dep = dependency('libseccomp', version: '>= 2.5.2')
+
+precompiled_filters = []
+if not meson.is_cross_build()
+  precompiled_filters = custom_target('precompiled-filters.inc',
+    output: 'precompiled-filters.inc',
+    command: executable('compile-filters', 'compile-filters.c', 'srt-calls.c', 'srt-seccomp.c',
+      dependencies: [linux_planner_dep, seccomp_dep],
+    ),
+    capture: true,
+  )
+  linux_args += '-DHAVE_PRECOMPILED_FILTERS'
+endif
+
 bundled_plugins += shared_module('srt-linux',
+  precompiled_filters,
   'srt-advice.c',
   'srt-bwrap.c',
   'srt-calls.c',
@@ -42,7 +57,7 @@ bundled_plugins += shared_module('srt-linux',
   'srt-system-files.c',
   'srt-terminal.c',
   c_args: linux_args,
-  dependencies: [linux_planner_dep, dependency('libseccomp', version: '>= 2.5.2')],
+  dependencies: [linux_planner_dep, seccomp_dep],
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: linux_dir,

@@ -242,7 +242,8 @@ store_texts (GArray *mounts, GError **error)
       if (mount->kind != SRT_MOUNT_TEXT)
         continue;
 
-      fd = srt_memfd_new ("srt-text", mount->source, mount->source_length, error);
+      fd = srt_memfd_new ("srt-text", g_bytes_get_data (mount->text, NULL),
+                          g_bytes_get_size (mount->text), error);
       if (fd < 0)
         return NULL;
       g_array_append_val (fds, fd);
@@ -279,13 +280,11 @@ spawn (const SrtBwrapOptions *options, const int *fds, int n_fds, pid_t *pid)
 #endif
 
   /* With every signal blocked, Ctrl-C cannot end bwrap before the command has had its say. It
-   * waits for SIGCHLD, which the caller may be ignoring. */
+   * ignores none: the plan says which the command is to. */
   posix_spawnattr_init (&attributes);
   sigfillset (&signals);
   posix_spawnattr_setsigmask (&attributes, &signals);
-  sigemptyset (&signals);
 
-  sigaddset (&signals, SIGCHLD);
   posix_spawnattr_setsigdefault (&attributes, &signals);
   posix_spawnattr_setflags (&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
                                              (options->new_session ? POSIX_SPAWN_SETSID : 0));

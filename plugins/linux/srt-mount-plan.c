@@ -73,6 +73,7 @@ mount_clear (gpointer data)
 
   g_free (mount->path);
   g_free (mount->source);
+  g_clear_pointer (&mount->text, g_bytes_unref);
 }
 
 static SrtMount *
@@ -85,14 +86,12 @@ add (Planner *planner, SrtMountKind kind, const char *path)
 }
 
 static void
-set_source (SrtMount *mount, const char *text, GBytes *bytes)
+set_source (SrtMount *mount, const char *source, GBytes *given)
 {
-  gsize length = text != NULL ? strlen (text) : 0;
-  const char *data = bytes != NULL ? g_bytes_get_data (bytes, &length) : text;
-
-  if (text != NULL || bytes != NULL)
-    mount->source = g_string_free (g_string_new_len (data, (gssize) length), FALSE);
-  mount->source_length = length;
+  if (mount->kind != SRT_MOUNT_TEXT)
+    mount->source = g_strdup (source);
+  else
+    mount->text = given != NULL ? g_bytes_ref (given) : g_bytes_new (source, strlen (source));
 }
 
 static void
@@ -379,9 +378,8 @@ srt_mount_plan_to_string (GArray *mounts)
   for (guint i = 0; i < mounts->len; i++)
     {
       const SrtMount *mount = &g_array_index (mounts, SrtMount, i);
-      g_autofree char *line = g_strconcat (
-          mount->path, mount->source != NULL && mount->kind != SRT_MOUNT_TEXT ? " -> " : NULL,
-          mount->source, NULL);
+      g_autofree char *line =
+          g_strconcat (mount->path, mount->source != NULL ? " -> " : NULL, mount->source, NULL);
       g_autofree char *shown = srt_printable (line);
 
       g_string_append_printf (text, "  %-9s %s\n", kind_names[mount->kind], shown);

@@ -52,7 +52,8 @@ typedef struct
   SrtMountKind kind;
   char *path;
   char *source; /* the second string of SrtMountKind, or NULL */
-  gsize source_length;
+  GBytes *text; /* for SRT_MOUNT_TEXT, in its place */
+
 } SrtMount;
 
 GArray *srt_mount_plan_new (const SrtMountFacts *facts, GError **error);

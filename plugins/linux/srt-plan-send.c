@@ -8,34 +8,60 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 static void
-add_record (GByteArray *bytes, SrtRecordType type, guint value, gconstpointer data, gsize length)
+add_header (FILE *file, SrtRecordType type, guint value, gsize length)
 {
-  static const guint8 padding[sizeof (SrtRecord)];
-  SrtRecord record = { type, value, length };
-
-  g_byte_array_append (bytes, (const guint8 *) &record, sizeof record);
-  g_byte_array_append (bytes, data, length);
-  g_byte_array_append (bytes, padding, SRT_RECORD_PADDED (length) - length);
+  fwrite (&(SrtRecord){ type, value, length }, sizeof (SrtRecord), 1, file);
 }
 
 static void
-add_string (GByteArray *bytes, SrtRecordType type, guint value, const char *text)
+add_data (FILE *file, gconstpointer data, gsize length)
 {
-  add_record (bytes, type, value, text, strlen (text) + 1);
+  if (length > 0)
+    fwrite (data, length, 1, file);
 }
 
 static void
-add_mount (GByteArray *bytes, const SrtMount *mount)
+add_padding (FILE *file, gsize length)
 {
-  g_autoptr (GString) data = g_string_new (mount->path);
+  static const guint8 zeros[sizeof (SrtRecord)];
 
-  g_string_append_len (g_string_append_c (data, '\0'), mount->source,
-                       (gssize) mount->source_length);
-  add_record (bytes, SRT_RECORD_MOUNT, mount->kind, data->str, data->len + 1);
+  add_data (file, zeros, SRT_RECORD_PADDED (length) - length);
+}
+
+static void
+add_record (FILE *file, SrtRecordType type, guint value, gconstpointer data, gsize length)
+{
+  add_header (file, type, value, length);
+  add_data (file, data, length);
+  add_padding (file, length);
+}
+
+static void
+add_string (FILE *file, SrtRecordType type, guint value, const char *text)
+{
+  add_record (file, type, value, text, strlen (text) + 1);
+}
+
+/* A text may be a whole trust store, so it is not copied on the way. */
+static void
+add_mount (FILE *file, const SrtMount *mount)
+{
+  gsize size = mount->source != NULL ? strlen (mount->source) : 0;
+  gconstpointer source =
+      mount->text != NULL ? g_bytes_get_data (mount->text, &size) : mount->source;
+  gsize length = strlen (mount->path) + 1 + size + 1;
+
+  add_header (file, SRT_RECORD_MOUNT, mount->kind, length);
+  add_data (file, mount->path, strlen (mount->path) + 1);
+  add_data (file, source, size);
+  add_data (file, "", 1);
+  add_padding (file, length);
 }
 
 static gboolean
@@ -60,53 +86,76 @@ srt_sigpipe_was_ignored (void)
 
 /* Only a command that stands in for the caller takes over what that ignores, as under nohup. */
 static void
-add_ignored_signals (GByteArray *bytes, SrtCommand *command)
+add_ignored_signals (FILE *file, SrtCommand *command)
 {
   if ((srt_command_get_flags (command) & SRT_COMMAND_JOB_CONTROL) == 0)
     return;
 
   for (int number = 1; number < NSIG; number++)
     if (number == SIGPIPE ? srt_sigpipe_was_ignored () : is_ignored (number))
-      add_string (bytes, SRT_RECORD_IGNORED_SIGNAL, number, "");
+      add_string (file, SRT_RECORD_IGNORED_SIGNAL, number, "");
+}
+
+static void
+add_records (FILE *file, const SrtPlan *plan, const SrtSeccompProgram *program)
+{
+  SrtCommand *command = srt_job_get_command (plan->job);
+  guint32 arch = srt_seccomp_get_arch ();
+
+  for (const char *const *word = srt_command_get_argv (command); *word != NULL; word++)
+    add_string (file, SRT_RECORD_ARGUMENT, 0, *word);
+  for (const char *const *variable = srt_job_get_environ (plan->job); *variable != NULL; variable++)
+    add_string (file, SRT_RECORD_VARIABLE, 0, *variable);
+  add_string (file, SRT_RECORD_DIRECTORY, 0, srt_job_get_directory (plan->job));
+  add_ignored_signals (file, command);
+
+  add_record (file, SRT_RECORD_ARCH, 0, &arch, sizeof arch);
+  add_record (file, SRT_RECORD_SYSCALL_FILTER, 0, program->code.data, program->code.size);
+  add_record (file, SRT_RECORD_CALLS, 0, program->calls.data, program->calls.size);
+
+  for (guint i = 0; i < plan->mounts->len; i++)
+    add_mount (file, &g_array_index (plan->mounts, SrtMount, i));
+  for (guint i = 0; i < plan->guards->len; i++)
+    {
+      const SrtGuard *guard = &g_array_index (plan->guards, SrtGuard, i);
+
+      add_string (file, SRT_RECORD_GUARD, guard->kind, guard->pattern);
+    }
+
+  for (char **path = plan->socket_places; path != NULL && *path != NULL; path++)
+    add_string (file, SRT_RECORD_SOCKET_PLACE, 0, *path);
 }
 
 static int
 store_records (const SrtPlan *plan, GError **error)
 {
-  g_autoptr (GByteArray) bytes = g_byte_array_new ();
   const SrtSeccompProgram *program = srt_seccomp_get_program (plan->seccomp, error);
-  SrtCommand *command = srt_job_get_command (plan->job);
-  guint32 arch = srt_seccomp_get_arch ();
+  g_auto (SrtFd) fd = -1;
+  FILE *file = NULL;
+  int stored = -1;
 
   if (program == NULL)
     return -1;
 
-  for (const char *const *word = srt_command_get_argv (command); *word != NULL; word++)
-    add_string (bytes, SRT_RECORD_ARGUMENT, 0, *word);
-  for (const char *const *variable = srt_job_get_environ (plan->job); *variable != NULL; variable++)
-    add_string (bytes, SRT_RECORD_VARIABLE, 0, *variable);
-  add_string (bytes, SRT_RECORD_DIRECTORY, 0, srt_job_get_directory (plan->job));
-  add_ignored_signals (bytes, command);
-
-  add_record (bytes, SRT_RECORD_ARCH, 0, &arch, sizeof arch);
-  add_record (bytes, SRT_RECORD_SYSCALL_FILTER, 0, g_bytes_get_data (program->code, NULL),
-              g_bytes_get_size (program->code));
-  add_record (bytes, SRT_RECORD_CALLS, 0, program->calls->data,
-              program->calls->len * sizeof (SrtCall));
-
-  for (guint i = 0; i < plan->mounts->len; i++)
-    add_mount (bytes, &g_array_index (plan->mounts, SrtMount, i));
-  for (guint i = 0; i < plan->guards->len; i++)
+  fd = memfd_create ("srt-plan", MFD_CLOEXEC);
+  if (fd >= 0)
+    file = fdopen (fd, "w");
+  if (file != NULL)
     {
-      const SrtGuard *guard = &g_array_index (plan->guards, SrtGuard, i);
-
-      add_string (bytes, SRT_RECORD_GUARD, guard->kind, guard->pattern);
+      add_records (file, plan, program);
+      if (fflush (file) == 0 && !ferror (file))
+        stored = fcntl (fd, F_DUPFD_CLOEXEC, 0);
     }
 
-  for (char **path = plan->socket_places; path != NULL && *path != NULL; path++)
-    add_string (bytes, SRT_RECORD_SOCKET_PLACE, 0, *path);
+  if (stored < 0)
+    srt_throw_errno (error, "store the sandbox's plan");
+  if (file != NULL)
+    {
+      fd = -1;
+      fclose (file);
+    }
 
-  return srt_memfd_new ("srt-plan", bytes->data, bytes->len, error);
+  return stored;
 }
 
 /* A file that was passed in for reading can be opened again for writing, through /proc, on the

@@ -257,9 +257,23 @@ compile (SrtSeccompFlags flags, GError **error)
     return NULL;
 
   program = g_new (SrtSeccompProgram, 1);
-  *program = (SrtSeccompProgram){ g_mapped_file_get_bytes (file), g_steal_pointer (&calls) };
+  program->code.size = g_mapped_file_get_length (file);
+  program->code.data = g_memdup2 (g_mapped_file_get_contents (file), program->code.size);
+  program->calls.size = calls->len * sizeof (SrtCall);
+  program->calls.data = g_array_steal (calls, NULL);
   return program;
 }
+
+static const struct
+{
+  SrtSeccompFlags flags;
+  SrtSeccompProgram program;
+} precompiled[] = {
+#ifdef HAVE_PRECOMPILED_FILTERS
+#include "precompiled-filters.inc"
+#endif
+  { 0 },
+};
 
 /* A program is compiled once and kept for the life of the process. */
 const SrtSeccompProgram *
@@ -269,6 +283,10 @@ srt_seccomp_get_program (SrtSeccompFlags flags, GError **error)
   static GHashTable *programs;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&mutex);
   SrtSeccompProgram *program;
+
+  for (gsize i = 0; precompiled[i].program.code.size > 0; i++)
+    if (precompiled[i].flags == flags)
+      return &precompiled[i].program;
 
   if (programs == NULL)
     programs = g_hash_table_new (NULL, NULL);

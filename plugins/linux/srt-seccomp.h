@@ -20,8 +20,14 @@ typedef enum
 
 typedef struct
 {
-  GBytes *code;  /* BPF */
-  GArray *calls; /* SrtCall: those that it traps */
+  gconstpointer data;
+  gsize size;
+} SrtBlob;
+
+typedef struct
+{
+  SrtBlob code;  /* BPF */
+  SrtBlob calls; /* SrtCall items: those that it traps */
 } SrtSeccompProgram;
 
 guint32 srt_seccomp_get_arch (void);

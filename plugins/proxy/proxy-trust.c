@@ -6,6 +6,9 @@
 
 #include "trust-store.h"
 
+/* Of a system's roots. Growing a string to this would copy it several times over. */
+#define USUAL_SIZE 250000
+
 static const char *const system_stores[] = {
   "/etc/ssl/certs/ca-certificates.crt",                /* Debian, Arch, Alpine, NixOS */
   "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", /* Fedora */
@@ -48,7 +51,7 @@ proxy_trust_gather_roots (SrtJob *job, SrtPolicy *policy, const char **system_st
   g_autoptr (GVariant) list = srt_policy_lookup (policy, "network.tlsTerminate.extraCaCertPaths");
   g_autofree const char **extras = g_variant_get_strv (list, NULL);
   const char *variable = g_getenv ("SSL_CERT_FILE");
-  GString *pem = g_string_new (NULL);
+  GString *pem = g_string_sized_new (USUAL_SIZE);
 
   *system_store = NULL;
   for (gsize i = 0; i < G_N_ELEMENTS (system_stores) && *system_store == NULL; i++)

@@ -79,7 +79,7 @@ reset_signals (const Plan *plan)
   for (int number = 1; number < NSIG; number++)
     if (sigismember (&plan->ignored_signals, number) == 1)
       signal (number, SIG_IGN);
-    else
+    else if (number > SIGSYS && number < SIGRTMIN)
       syscall (SYS_rt_sigaction, number, default_action, NULL, (size_t) NSIG / 8);
 
   sigemptyset (&none);
