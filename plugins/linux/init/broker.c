@@ -13,6 +13,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
@@ -27,12 +28,15 @@
 #define SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP 1UL
 #endif
 
+#define MAX_SPINS 64
 #define STACK_SIZE (512 * 1024UL)
 
 static struct
 {
   const Plan *plan;
   int notify_fd;
+  bool gave_fd; /* in answer to the last call */
+  bool takes_turns;
   sem_t started;
   sem_t listening;
 } broker;
@@ -64,6 +68,7 @@ broker_answer_with_fd (uint64_t id, int fd, bool close_on_exec)
   struct seccomp_notif_addfd request = { id, SECCOMP_ADDFD_FLAG_SEND, (uint32_t) fd,
                                          .newfd_flags = close_on_exec ? O_CLOEXEC : 0 };
 
+  broker.gave_fd = true;
   return ioctl (broker.notify_fd, SECCOMP_IOCTL_NOTIF_ADDFD, &request) >= 0 ? ANSWER_GIVEN : errno;
 }
 
@@ -158,6 +163,26 @@ handle (const struct seccomp_notif *notification)
     }
 }
 
+/* Giving a descriptor always wakes the caller on another processor, so taking turns on one would
+ * make both move at every file. A caller that makes files is back within microseconds, and it is
+ * cheaper to stay awake for it. */
+static void
+prepare_to_wait (void)
+{
+  struct pollfd next = { broker.notify_fd, POLLIN };
+
+  if (broker.takes_turns == broker.gave_fd)
+    {
+      broker.takes_turns = !broker.gave_fd;
+      ioctl (broker.notify_fd, SECCOMP_IOCTL_NOTIF_SET_FLAGS,
+             broker.takes_turns ? SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP : 0);
+    }
+
+  for (int i = 0; broker.gave_fd && i < MAX_SPINS && poll (&next, 1, 0) == 0; i++)
+    sched_yield ();
+  broker.gave_fd = false;
+}
+
 static void *
 run (void *unused)
 {
@@ -175,6 +200,7 @@ run (void *unused)
     {
       struct seccomp_notif notification = { 0 };
 
+      prepare_to_wait ();
       broker_connect_run (broker.notify_fd);
       if (ioctl (broker.notify_fd, SECCOMP_IOCTL_NOTIF_RECV, &notification) == 0)
         broker_answer (notification.id, handle (&notification));
@@ -212,6 +238,6 @@ void
 broker_listen (int notify_fd)
 {
   broker.notify_fd = notify_fd;
-  ioctl (notify_fd, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
+
   sem_post (&broker.listening);
 }

@@ -17,7 +17,7 @@ static const int allowed_calls[] = {
   SYS_brk, SYS_clock_gettime, SYS_close, SYS_exit, SYS_exit_group, SYS_fcntl, SYS_fstat, SYS_futex,
   SYS_getpgid, SYS_getrandom, SYS_ioctl, SYS_kill, SYS_madvise, SYS_mprotect, SYS_mremap,
   SYS_munmap, SYS_openat, SYS_ppoll, SYS_read, SYS_recvmsg, SYS_restart_syscall, SYS_rt_sigprocmask,
-  SYS_sendmsg, SYS_socket, SYS_statx,
+  SYS_sendmsg, SYS_sched_yield, SYS_socket, SYS_statx,
 #ifdef SYS_mmap2
   SYS_clock_gettime64, SYS_fcntl64, SYS_fstat64, SYS_fstatat64, SYS_fstatfs64, SYS_ftruncate64,
   SYS_futex_time64, SYS_geteuid32, SYS_mmap2, SYS_ppoll_time64,

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* What happens outside, such as a rename of the directory, goes unseen for at most this long. */
-#define LIFETIME_MS 2
+#define LIFETIME_MS 20
 
 static struct
 {
