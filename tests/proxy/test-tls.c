@@ -130,17 +130,17 @@ test_client_certificate (Fixture *f)
                "c = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile='root.pem')\n"
                "c.load_cert_chain('root.pem', 'key'); c.verify_mode = ssl.CERT_REQUIRED\n"
                "class S(h.socketserver.TCPServer): allow_reuse_address = True\n"
-               "s = S(('" SERVER_ADDRESS "', 443), h.SimpleHTTPRequestHandler)\n"
+               "s = S(('" SERVER_ADDRESS "', 8443), h.SimpleHTTPRequestHandler)\n"
                "s.socket = c.wrap_socket(s.socket, server_side=True)\n"
                "threading.Thread(target=s.serve_forever, daemon=True).start()\n"
                "print('ready', flush=True); sys.stdin.read()"));
   assert_line (server, "ready");
   write_file (f, "page", "hello\n");
   configure (f, NULL, "", "");
-  run_inside (f, CURL "--cert root.pem --key key " URL "page");
+  run_inside (f, CURL "--cert root.pem --key key https://allowed.test:8443/page");
   assert_out_has (f, "excludeDomains");
   configure (f, NULL, ", 'excludeDomains': ['allowed.test']", "");
-  run_inside (f, CURL "--cert root.pem --key key " URL "page");
+  run_inside (f, CURL "--cert root.pem --key key https://allowed.test:8443/page");
   assert_output (f, "hello\n");
   child_finish (server);
 }
