@@ -55,6 +55,10 @@ harness_init (int argc, char **argv)
   static char keep_going[] = "--keep-going";
   const char *uid = g_getenv ("SRT_TEST_UID");
 
+  /* Scripts use $SRT without quotes. */
+  if (strpbrk (harness_get_srt (), " \t\n") != NULL)
+    g_error ("The path of srt has a blank in it; set SRT_TEST_PROGRAM to a link that has none");
+
   umask (022);
   signal (SIGPIPE, SIG_IGN);
   if (uid != NULL && getuid () == 0)
