@@ -91,7 +91,9 @@ static const Workload unpack = {
 
 /* A copy, since the sandbox need not see the place where the source is. */
 static const Workload compile = {
-  "cp -r \"$SOURCE\"/{cli,common,core,data,docs,plugins,tests,meson.build,meson_options.txt} . && "
+  "cp -r "
+  "\"$SOURCE\"/{cli,common,core,data,docs,examples,plugins,tests,meson.build,meson_options.txt} . "
+  "&& "
   "meson setup build",
   "ninja -C build clean",
   "test -s build/" CORE_LIBRARY,
